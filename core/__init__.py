@@ -1,0 +1,49 @@
+"""Microarray analysis as functions: `core.ica(core.read("yeast.tsv"), components=20)`.
+
+This package computes, and knows nothing of the web.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from genequilt.core.api import (
+        enrich,
+        hierarchical,
+        ica,
+        kmeans,
+        pca,
+        prepare,
+        read,
+        som,
+        write,
+    )
+    from genequilt.core.dataset import Dataset
+    from genequilt.core.errors import InputError
+    from genequilt.core.result import Result
+
+__all__ = [
+    "Dataset",
+    "InputError",
+    "Result",
+    "enrich",
+    "hierarchical",
+    "ica",
+    "kmeans",
+    "pca",
+    "prepare",
+    "read",
+    "som",
+    "write",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Load NumPy and pandas on first use, so that `genequilt --help` need not wait for them."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,107 @@
+"""The commands as functions. Each takes its command's flags as keywords, and needs no store."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from genequilt.core.dataset import Dataset
+from genequilt.core.errors import InputError
+from genequilt.core.methods import method_named
+from genequilt.core.preparation import Preparation
+from genequilt.core.recipe import Recipe, Seed
+from genequilt.core.result import Result
+from genequilt.core.runner import run
+
+# Readers, exports and enrichment are imported on use: each loads a large library.
+if TYPE_CHECKING:
+    from genequilt.core.enrichment import Enrichment
+    from genequilt.core.methods.hierarchical import Trees
+    from genequilt.core.methods.ica import IndependentComponents
+    from genequilt.core.methods.kmeans import KMeansClusters
+    from genequilt.core.methods.pca import PrincipalComponents
+    from genequilt.core.methods.prepare import PreparedMatrix
+    from genequilt.core.methods.som import SelfOrganizingMap
+
+Matrix = Dataset | pd.DataFrame
+File = str | PathLike[str]
+
+
+def read(file: File, *more: File, samples: File | None = None, **options: Any) -> Dataset:
+    """Read a matrix file and, if given, its sample sheet."""
+    from genequilt.core.readers import ReadOptions, read_dataset
+
+    paths = [Path(name) for name in (file, *more)]
+    return read_dataset(paths, ReadOptions.checked(options), Path(samples) if samples else None)
+
+
+def prepare(data: Matrix, **settings: Any) -> "Result[PreparedMatrix]":
+    """Log, normalize, fill and filter. The prepared matrix is the result's `dataset`."""
+    return _analyse("prepare", data, settings)
+
+
+def hierarchical(data: Matrix, **settings: Any) -> "Result[Trees]":
+    """Cluster genes and samples: `distance`, `linkage`, `leaf_order`, `groups`."""
+    return _analyse("hierarchical", data, settings)
+
+
+def kmeans(data: Matrix, **settings: Any) -> "Result[KMeansClusters]":
+    """Split genes into clusters: `groups`, `distance`, `restarts`, `seed`."""
+    return _analyse("kmeans", data, settings)
+
+
+def som(data: Matrix, **settings: Any) -> "Result[SelfOrganizingMap]":
+    """Train a self-organizing map: `rows`, `columns`, `topology`, `distance`, `groups`."""
+    return _analyse("som", data, settings)
+
+
+def pca(data: Matrix, **settings: Any) -> "Result[PrincipalComponents]":
+    """Find principal components: `components`, `tail_percent`."""
+    return _analyse("pca", data, settings)
+
+
+def ica(data: Matrix, **settings: Any) -> "Result[IndependentComponents]":
+    """Find independent components: `components`, `tail_percent`, `restarts`, `seed`."""
+    return _analyse("ica", data, settings)
+
+
+def enrich(result: Result[Any], gene_sets: File = "auto", *, max_p: float = 0.05) -> pd.DataFrame:
+    """The table of `enrichment.tsv`, for a GMT file, "yeast-go", "human-go" or "auto"."""
+    enrichment = _enrichment(result, gene_sets)
+    if not len(result.groups):
+        raise InputError("This result has no gene groups to test. Run a method on the data first.")
+    if not enrichment.universe_size:
+        raise InputError(enrichment.match.sentence)
+    return enrichment.table(result.groups, max_p)
+
+
+def write(result: Result[Any], folder: File, *, gene_sets: File | None = None) -> None:
+    """Write the files that `--out` does."""
+    from genequilt.core.export import result_files, write_files
+
+    enrichment = _enrichment(result, gene_sets) if gene_sets else None
+    write_files(result_files(result, enrichment), Path(folder))
+
+
+def _enrichment(result: Result[Any], gene_sets: File) -> "Enrichment":
+    from genequilt.core.enrichment import Enrichment
+    from genequilt.core.examples import find_gene_sets
+
+    genes = result.dataset.genes
+    return Enrichment(genes, find_gene_sets(str(gene_sets), genes)[1])
+
+
+def _analyse(name: str, data: Matrix, settings: dict[str, Any]) -> Result[Any]:
+    method = method_named(name)
+    models = (method.parameters, method.output.grouping, Preparation, Seed)
+    known = [field for model in models for field in model.model_fields]
+    for keyword in settings:
+        if keyword not in known:
+            raise InputError(f'{name} has no setting "{keyword}". Choose from: {", ".join(known)}.')
+    grouping = method.output.grouping.own(settings)
+    dataset = data if isinstance(data, Dataset) else Dataset.from_frame(data)
+    return replace(
+        run(dataset, Recipe.from_settings(dataset.id, name, settings)), grouping=grouping
+    )

@@ -1,0 +1,108 @@
+"""The bundled datasets and gene sets. `data/CREDITS.md` says where each came from."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from genequilt.core.dataset import Dataset
+from genequilt.core.errors import InputError
+from genequilt.core.gene_sets import GeneSets, match_genes
+from genequilt.core.readers import read_dataset
+from genequilt.core.readers.gmt import read_gmt
+from genequilt.core.readers.text import read_text
+
+_DATA = Path(__file__).parent / "data"
+
+# Links hold these names, so the sets behind them must never change. Newer ones get a new name.
+BUNDLED_GENE_SETS = {"yeast-go": "yeast GO (2019)", "human-go": "human GO (2022)"}
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    shape: str
+    description: str
+    credit: str
+    matrix: str
+    samples: str | None
+    method: str
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def read(self) -> Dataset:
+        return read_dataset(
+            [_DATA / self.matrix], samples=_DATA / self.samples if self.samples else None
+        )
+
+
+EXAMPLES = {
+    "yeast": Example(
+        title="Yeast compendium",
+        shape="6,221 genes × 80 samples",
+        description="Cell cycle, sporulation and the diauxic shift, with every gene in one tree.",
+        credit="Eisen et al. 1998",
+        matrix="eisen1998_6221.tsv.gz",
+        samples="eisen1998_6221.samples.tsv",
+        method="hierarchical",
+    ),
+    "kidney": Example(
+        title="Kidney cancer",
+        shape="22,645 probes × 17 samples",
+        description="Clear cell tumours beside normal kidney, as independent gene modules.",
+        credit="Lenburg et al. 2003, GEO GDS507",
+        matrix="GDS507.soft.gz",
+        samples=None,
+        method="ica",
+        settings={
+            "between": "quantile",
+            "top_genes": 8000,
+            "standardize": "centre",
+            "components": 8,
+        },
+    ),
+    "leukaemia": Example(
+        title="Leukaemia",
+        shape="3,051 probes × 38 samples",
+        description="Lymphoblastic and myeloid leukaemia fall apart on the principal components.",
+        credit="Golub et al. 1999",
+        matrix="golub1999_train3051.tsv.gz",
+        samples="golub1999_train3051.samples.tsv",
+        method="pca",
+    ),
+}
+
+
+@cache
+def bundled_gene_sets(name: str) -> GeneSets:
+    sets = read_gmt(read_text(_DATA / f"{name.replace('-', '_')}.gmt.gz"))
+    aliases = {}
+    if name == "yeast-go":
+        aliases = {symbol: orf for orf, symbol in yeast_genes()["symbol"].items() if symbol}
+    return replace(sets, title=BUNDLED_GENE_SETS[name], aliases=aliases)
+
+
+def best_bundled_gene_sets(genes: pd.DataFrame) -> str:
+    """The name of the bundled collection that most of these genes are in."""
+    return max(BUNDLED_GENE_SETS, key=lambda name: match_genes(genes, bundled_gene_sets(name)).rate)
+
+
+def find_gene_sets(source: str, genes: pd.DataFrame) -> tuple[str | None, GeneSets]:
+    """Sets from a GMT file, a bundled name or "auto", with their name if they are bundled."""
+    name = best_bundled_gene_sets(genes) if source == "auto" else source
+    if name in BUNDLED_GENE_SETS:
+        return name, bundled_gene_sets(name)
+    if not Path(source).exists():
+        raise InputError(
+            f'There are no gene sets "{source}". Give a GMT file, or one of:'
+            f" {', '.join(BUNDLED_GENE_SETS)}, auto."
+        )
+    return None, read_gmt(read_text(Path(source)))
+
+
+@cache
+def yeast_genes() -> pd.DataFrame:
+    """The `symbol` and `product` of each ORF."""
+    table = pd.read_csv(_DATA / "yeast_genes.tsv.gz", sep="\t", dtype=str, keep_default_na=False)
+    return table.drop_duplicates("orf").set_index("orf")

@@ -1,0 +1,74 @@
+"""Named sets of genes, such as GO terms, and which of their genes a dataset has."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from genequilt.core.arrays import Indices
+from genequilt.core.wording import listed
+
+_ROWS_TO_LOOK_AT = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class GeneSets:
+    """Set i is `terms[i]`, and holds the `genes` at `members[starts[i]:starts[i + 1]]`.
+
+    `aliases` gives other names for genes, such as yeast symbols for their ORFs.
+    """
+
+    title: str
+    terms: list[str]
+    names: list[str]
+    genes: list[str]
+    starts: Indices
+    members: Indices
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    def positions(self, names: list[str]) -> Indices:
+        """Where each name stands in `genes`, or -1: verbatim first, then ignoring case."""
+        exact, folded = self._lookups
+        return np.array([exact.get(name, folded.get(name.upper(), -1)) for name in names])
+
+    @cached_property
+    def _lookups(self) -> tuple[dict[str, int], dict[str, int]]:
+        own = {gene: position for position, gene in enumerate(self.genes)}
+        exact = {alias: own[gene] for alias, gene in self.aliases.items() if gene in own} | own
+        return exact, {name.upper(): position for name, position in exact.items()}
+
+
+class Match(NamedTuple):
+    """`genes` holds each row's position in the collection, or -1; `column` is where names came from."""
+
+    column: str
+    genes: Indices
+    sentence: str
+
+    @property
+    def rate(self) -> float:
+        return float(np.mean(self.genes >= 0))
+
+
+def match_genes(genes: pd.DataFrame, sets: GeneSets) -> Match:
+    """Use the column that names the most genes of the collection; the IDs, if it is a tie."""
+    some = genes.iloc[:: max(1, len(genes) // _ROWS_TO_LOOK_AT)]
+    # Distinct genes are counted, so that a column of one repeated word cannot win.
+    column = str(max(genes, key=lambda name: len(set(sets.positions(some[name].tolist())) - {-1})))
+    names = genes[column].tolist()
+    positions = sets.positions(names)
+    matched = np.count_nonzero(positions >= 0)
+    if not matched:
+        sentence = (
+            f"No IDs matched {sets.title}: the data has {listed(names, 2)}, and the gene sets"
+            f" have {listed(sets.genes, 2)}. Use gene sets with the same kind of ID."
+        )
+    else:
+        by = "IDs" if column == "id" else f'names in "{column}"'
+        sentence = (
+            f"{matched:,} of {len(genes):,} {by} ({matched / len(genes):.0%}) matched {sets.title}."
+        )
+    return Match(column, positions, sentence)

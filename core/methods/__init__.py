@@ -1,0 +1,26 @@
+"""The methods. Each module here declares one, as its `METHOD`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from genequilt.core.errors import InputError
+
+if TYPE_CHECKING:
+    from genequilt.core.methods.declaration import Method
+
+# Listed apart from the declarations, so that a menu or `--help` loads no numerical library.
+SUMMARIES = {
+    "prepare": "Log, normalize, fill and filter the matrix.",
+    "hierarchical": "Cluster all genes and samples into trees.",
+    "kmeans": "Split the genes into a chosen number of clusters.",
+    "som": "Lay the genes out on a self-organizing map.",
+    "pca": "Find the main axes along which samples differ.",
+    "ica": "Find independent gene modules, which may overlap.",
+}
+
+
+def method_named(name: str) -> "Method[Any, Any]":
+    if name not in SUMMARIES:
+        raise InputError(f'There is no method "{name}". Choose from: {", ".join(SUMMARIES)}.')
+    method: Method[Any, Any] = import_module(f"{__name__}.{name}").METHOD
+    return method

@@ -1,0 +1,37 @@
+"""What methods that find components have in common."""
+
+import pandas as pd
+
+from genequilt.core.arrays import Floats
+from genequilt.core.dataset import Dataset
+from genequilt.core.errors import InputError
+from genequilt.core.wording import counted
+
+
+def component_count(asked: int | None, usual: int, rank: int) -> tuple[int, tuple[str, ...]]:
+    """How many components to fit, with a note if the data holds fewer than were asked for."""
+    if not rank:
+        raise InputError(
+            "The matrix has no variation to split into components."
+            " It needs at least two samples and two genes that differ."
+        )
+    if asked is not None and asked > rank:
+        return rank, (
+            f"The data holds only {counted(rank, 'component')}, not the {asked} asked for.",
+        )
+    return asked or min(usual, rank), ()
+
+
+def component_files(
+    dataset: Dataset, weights: Floats, activity: Floats, prefix: str
+) -> dict[str, pd.DataFrame | str]:
+    """Tables of components x genes `weights` and samples x components `activity`."""
+    names = [f"{prefix}{number}" for number in range(1, len(weights) + 1)]
+
+    def table(values: Floats, ids: list[str]) -> pd.DataFrame:
+        return pd.DataFrame(values, pd.Index(ids, name="id"), names).reset_index()
+
+    return {
+        "weights.tsv": table(weights.T, dataset.gene_ids),
+        "activity.tsv": table(activity, dataset.sample_ids),
+    }

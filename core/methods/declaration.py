@@ -1,0 +1,61 @@
+"""What a method consists of. Forms, flags, storage and exports are all made from this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
+
+import pandas as pd
+
+from genequilt.core.dataset import Dataset
+from genequilt.core.groups import GeneGroups, Grouping
+from genequilt.core.parameters import Parameters
+from genequilt.core.preparation import Needs
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A method's output. Fields are arrays or JSON values, which is all that the store keeps."""
+
+    grouping: ClassVar[type[Grouping]] = Grouping
+
+    notes: tuple[str, ...] = field(default=(), kw_only=True)
+
+    def groups(self, grouping: Any) -> GeneGroups:
+        return GeneGroups((), universe_size=0)
+
+    def headline(self) -> dict[str, float]:
+        """The few figures that say how good the fit is."""
+        return {}
+
+    def files(self, dataset: Dataset) -> dict[str, pd.DataFrame | str]:
+        """The tables and texts that this method adds to an export, by file name."""
+        return {}
+
+
+class FitParameters(Parameters):
+    def needs(self) -> Needs:
+        return Needs()
+
+    def summary(self) -> str:
+        """A few words that tell this fit from others of its method."""
+        return ""
+
+
+P = TypeVar("P", bound=FitParameters)
+F = TypeVar("F", bound=Fit)
+
+
+@dataclass(frozen=True)
+class Method(Generic[P, F]):
+    """`fit` is pure: a prepared dataset, parameters and a seed give the output.
+
+    Raise `revision` when a change makes the same recipe give another answer.
+    """
+
+    name: str
+    title: str
+    revision: int
+    parameters: type[P]
+    output: type[F]
+    fit: Callable[[Dataset, P, int], F]
+    sentence: Callable[[P, F], str]

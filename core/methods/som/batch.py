@@ -1,0 +1,104 @@
+"""Kohonen's batch rule: each cell becomes the mean of the genes that landed near it.
+
+"Near" is a Gaussian on the map that narrows with each pass. It separates into a blur along the
+rows and one along the columns, both matrix products. While it is wide, a fine grid adds nothing,
+so early passes run on a coarse one; the same blur carries one grid's genes onto the next.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from genequilt.core import progress
+from genequilt.core.arrays import Floats, Indices
+from genequilt.core.methods.som.grid import Grid
+from genequilt.core.numeric.blocks import for_blocks, slices
+
+_CELLS_PER_RADIUS = 1.25
+# A cell far from every gene would otherwise be 0 / 0.
+_FAINTEST = 1e-15
+
+
+class Matches(NamedTuple):
+    best: Indices
+    second: Indices
+
+
+def train(points: Floats, start: Floats, grid: Grid, passes: int, final_radius: float) -> Floats:
+    """Return the cells x samples codebook. `start` places each gene on the unit square."""
+    radii = np.geomspace(max(max(grid.rows, grid.columns) / 4, final_radius), final_radius, passes)
+    stages = list(_stages(grid, radii))
+    shares = np.cumsum([0] + [stage.cell_count for stage in stages])
+    shares = shares / shares[-1]
+    # A column of ones makes the same blur count the genes as well as sum them.
+    counted = np.column_stack([points, np.ones(len(points), dtype=np.float32)])
+    source = stages[0]
+    rows, columns = (start * [source.rows - 1, source.columns - 1]).round().astype(int).T
+    cells = rows * source.columns + columns
+    for position, (radius, stage) in enumerate(zip(radii, stages, strict=True)):
+        codebook = _blurred_means(counted, cells, source, stage, grid, radius)
+        with progress.step(shares[position], shares[position + 1]):
+            source, cells = stage, best_cells(points, codebook, runner_up=False).best
+    return _blurred_means(counted, cells, source, grid, grid, final_radius)
+
+
+def best_cells(points: Floats, codebook: Floats, *, runner_up: bool) -> Matches:
+    """Each gene's nearest cell and, if asked for, the next nearest."""
+    halves = np.einsum("ij,ij->i", codebook, codebook) / 2
+    matches = np.zeros((len(points), 2), dtype=np.int64)
+
+    def match(genes: slice) -> None:
+        own = points[genes]
+        each = np.arange(len(own))
+        cells, scores = [], []
+        for part in slices(len(codebook), 2048):
+            nearness = own @ codebook[part].T
+            nearness -= halves[part]
+            for _ in range(1 + runner_up):
+                nearest = nearness.argmax(axis=1)
+                cells.append(nearest + part.start)
+                scores.append(nearness[each, nearest])
+                nearness[each, nearest] = -np.inf
+        ranked = np.argsort(-np.array(scores), axis=0, kind="stable")[:2]
+        matches[genes] = np.take_along_axis(np.array(cells), ranked, axis=0).T
+
+    for_blocks(match, len(points), max(256, 2**20 // len(codebook)))
+    return Matches(matches[:, 0].copy(), matches[:, 1].copy())
+
+
+def _stages(grid: Grid, radii: Floats) -> Iterator[Grid]:
+    for radius in radii:
+        shrink = min(1.0, _CELLS_PER_RADIUS / radius)
+        rows, columns = (min(n, max(3, round(n * shrink))) for n in (grid.rows, grid.columns))
+        yield Grid(rows, columns, grid.hexagonal)
+
+
+def _blurred_means(
+    counted: Floats, cells: Indices, source: Grid, target: Grid, full: Grid, radius: float
+) -> Floats:
+    genes = np.arange(len(cells) + 1)
+    membership = sparse.csc_array((counted[:, -1], cells, genes), (source.cell_count, len(cells)))
+    sums = (membership @ counted).reshape(source.rows, source.columns, -1)
+
+    def places(count: int, full_count: int, shift: float = 0) -> Floats:
+        return (np.arange(count) + shift) * (full_count - 1) / max(count - 1, 1)
+
+    def gaussian(to: Floats, of: Floats) -> Floats:
+        weights: Floats = np.exp(-0.5 * ((to[:, None] - of) / radius) ** 2) + _FAINTEST
+        return weights.astype(np.float32)
+
+    row_places = (places(n, full.rows) * full.row_height for n in (target.rows, source.rows))
+    down = gaussian(*row_places)
+    blurred = np.zeros((target.rows, target.columns, counted.shape[1]), dtype=np.float32)
+    kinds = 2 if full.hexagonal else 1
+    for source_kind in range(min(kinds, source.rows)):
+        of = places(source.columns, full.columns, source_kind / 2)
+        flat = sums[source_kind::kinds].reshape(-1, source.columns * counted.shape[1])
+        for kind in range(min(kinds, target.rows)):
+            across = gaussian(places(target.columns, full.columns, kind / 2), of)
+            part = down[kind::kinds, source_kind::kinds] @ flat
+            blurred[kind::kinds] += across @ part.reshape(len(part), source.columns, -1)
+    means: Floats = blurred[..., :-1] / blurred[..., -1:]
+    return means.reshape(target.cell_count, -1)

@@ -1,0 +1,41 @@
+"""Work on blocks of rows, on all cores, with progress."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+from genequilt.core import progress
+
+
+def slices(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def for_blocks(work: Callable[[slice], object], count: int, size: int) -> None:
+    """Call `work` on each slice of `range(count)`.
+
+    Each thread runs its own single-threaded matrix products, so the loops between the products
+    use every core too. There are as many threads as BLAS would take, so its settings hold.
+    """
+    blocks = slices(count, size)
+    threads = min(len(blocks), max((pool["num_threads"] for pool in _blas().info()), default=1))
+    if threads <= 1:
+        for done, block in enumerate(blocks, start=1):
+            work(block)
+            progress.report(done / len(blocks))
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        with _blas().limit(limits=1):
+            for done, _ in enumerate(pool.map(work, blocks), start=1):
+                progress.report(done / len(blocks))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")

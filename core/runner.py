@@ -1,0 +1,64 @@
+"""Carry out a recipe, with or without a store."""
+
+import platform
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from genequilt.core import progress
+from genequilt.core.dataset import Dataset
+from genequilt.core.preparation import Prepared, apply_preparation
+from genequilt.core.recipe import Recipe
+from genequilt.core.result import Result
+
+if TYPE_CHECKING:
+    from genequilt.core.store import Store
+
+_PREPARING, _FITTING, _SAVING = (0.0, 0.2), (0.2, 0.95), (0.95, 1.0)
+
+
+def run(dataset: Dataset, recipe: Recipe) -> Result[Any]:
+    return _fit(_prepare(dataset, recipe), recipe)
+
+
+def run_in_store(store: "Store", recipe: Recipe) -> str:
+    """Return the id of the recipe's result. Work that is done or under way is not done again."""
+
+    def prepare() -> str:
+        return store.save_prepared(_prepare(store.load_dataset(recipe.dataset), recipe))
+
+    def fit() -> str:
+        prepared_id = _once(store, recipe.preparation_key, prepare)
+        result = _fit(store.load_prepared(prepared_id), recipe)
+        with progress.step(*_SAVING, "Saving"):
+            store.save_recipe(recipe)
+            return store.save_result(result, prepared_id)
+
+    return _once(store, recipe.key, fit)
+
+
+@cache
+def versions() -> dict[str, str]:
+    packages = ("genequilt", "numpy", "scipy", "scikit-learn", "pandas", "numba")
+    return {"python": platform.python_version()} | {name: version(name) for name in packages}
+
+
+def _once(store: "Store", key: str, compute: Callable[[], str]) -> str:
+    with store.lock(key):
+        answer = store.answer(key) or compute()
+        store.save_answer(key, answer)
+        return answer
+
+
+def _prepare(dataset: Dataset, recipe: Recipe) -> Prepared:
+    with progress.step(*_PREPARING, "Preparing"):
+        return apply_preparation(dataset, recipe.preparation, recipe.parameters.needs())
+
+
+def _fit(prepared: Prepared, recipe: Recipe) -> Result[Any]:
+    method = recipe.method
+    with progress.step(*_FITTING, f"Running {method.title}"):
+        fit = method.fit(prepared.dataset, recipe.parameters, recipe.seed)
+    sentence = method.sentence(recipe.parameters, fit)
+    return Result(recipe, prepared, fit, sentence, versions(), fit.grouping())
