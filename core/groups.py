@@ -47,7 +47,7 @@ class Grouping(Parameters):
 
 class Tails(Grouping):
     tail_percent: float = setting(
-        7.5, "Tail (% of genes)", "Share of genes taken from each end of a component.", gt=0, le=50
+        7.5, "Tail %", "Share of genes taken from each end of a component.", gt=0, le=50
     )
 
     def sentence(self) -> str:

@@ -32,7 +32,6 @@ def run_in_store(store: "Store", recipe: Recipe) -> str:
         prepared_id = _once(store, recipe.preparation_key, prepare)
         result = _fit(store.load_prepared(prepared_id), recipe)
         with progress.step(*_SAVING, "Saving"):
-            store.save_recipe(recipe)
             return store.save_result(result, prepared_id)
 
     return _once(store, recipe.key, fit)

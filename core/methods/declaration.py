@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
+import numpy as np
 import pandas as pd
 
+from genequilt.core.arrays import Indices
 from genequilt.core.dataset import Dataset
 from genequilt.core.groups import GeneGroups, Grouping
 from genequilt.core.parameters import Parameters
@@ -22,6 +24,10 @@ class Fit:
 
     def groups(self, grouping: Any) -> GeneGroups:
         return GeneGroups((), universe_size=0)
+
+    def gene_order(self) -> Indices:
+        """The genes from the top of a heatmap down; none if the method puts them in no order."""
+        return np.empty(0, dtype=np.int64)
 
     def headline(self) -> dict[str, float]:
         """The few figures that say how good the fit is."""
@@ -59,3 +65,4 @@ class Method(Generic[P, F]):
     output: type[F]
     fit: Callable[[Dataset, P, int], F]
     sentence: Callable[[P, F], str]
+    uses_seed: bool = False

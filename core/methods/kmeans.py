@@ -60,6 +60,9 @@ class KMeansClusters(Fit):
     def groups(self, grouping: Grouping) -> GeneGroups:
         return partition(self.labels, "Cluster", self.silhouettes, "Fit")
 
+    def gene_order(self) -> Indices:
+        return np.concatenate([group.rows for group in self.groups(Grouping())])
+
     def headline(self) -> dict[str, float]:
         return {"inertia": self.inertia, "mean_silhouette": float(self.silhouettes.mean())}
 
@@ -112,4 +115,6 @@ def _sentence(parameters: KMeansParameters, fit: KMeansClusters) -> str:
     )
 
 
-METHOD = Method("kmeans", "k-means", 1, KMeansParameters, KMeansClusters, fit_kmeans, _sentence)
+METHOD = Method(
+    "kmeans", "k-means", 1, KMeansParameters, KMeansClusters, fit_kmeans, _sentence, uses_seed=True
+)

@@ -83,6 +83,14 @@ class Preparation(Parameters):
         labels={"centre": "Centre on the mean", "zscore": "Z-score"},
     )
 
+    def summary(self) -> str:
+        """The settings that are not the usual ones."""
+        changed = self.model_dump(exclude_defaults=True)
+        return ", ".join(
+            f"{name.replace('_', ' ')} {len(value) if isinstance(value, tuple) else value}"
+            for name, value in changed.items()
+        )
+
 
 class Needs(NamedTuple):
     """What a method asks of its matrix: no gaps, or rows that its distance is defined for."""

@@ -70,6 +70,7 @@ class Store:
         return Recipe.from_json(self.recipes.load(key).manifest)
 
     def save_result(self, result: Result[Any], prepared_id: str) -> str:
+        self.save_recipe(result.recipe)
         fit, arrays = Record.split(_fields(result.fit))
         manifest = {
             "recipe": result.recipe.to_json(),

@@ -1,13 +1,14 @@
 """Hierarchical clustering of genes and of samples."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from genequilt.core import progress
-from genequilt.core.arrays import Floats
+from genequilt.core.arrays import Floats, Indices
 from genequilt.core.dataset import Dataset
 from genequilt.core.distance import DISTANCE_LABELS, DISTANCE_PHRASES, Distance
 from genequilt.core.groups import GeneGroups, Grouping, partition
@@ -70,17 +71,20 @@ class Trees(Fit):
     linkage: Floats
     sample_linkage: Floats
 
-    @property
+    @cached_property
     def gene_tree(self) -> Tree:
         return Tree(self.linkage)
 
-    @property
+    @cached_property
     def sample_tree(self) -> Tree:
         return Tree(self.sample_linkage)
 
     def groups(self, grouping: TreeCut) -> GeneGroups:
         tree = self.gene_tree
         return partition(tree.cut(grouping.groups), "Cluster", order=tree.leaf_order)
+
+    def gene_order(self) -> Indices:
+        return self.gene_tree.leaf_order
 
     def files(self, dataset: Dataset) -> dict[str, pd.DataFrame | str]:
         return {

@@ -106,4 +106,6 @@ def _sentence(parameters: IcaParameters, fit: IndependentComponents) -> str:
     )
 
 
-METHOD = Method("ica", "ICA", 1, IcaParameters, IndependentComponents, fit_ica, _sentence)
+METHOD = Method(
+    "ica", "ICA", 1, IcaParameters, IndependentComponents, fit_ica, _sentence, uses_seed=True
+)

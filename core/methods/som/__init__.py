@@ -215,5 +215,12 @@ def _sentence(parameters: SomParameters, fit: SelfOrganizingMap) -> str:
 
 
 METHOD = Method(
-    "som", "Self-organizing map", 1, SomParameters, SelfOrganizingMap, fit_som, _sentence
+    "som",
+    "Self-organizing map",
+    1,
+    SomParameters,
+    SelfOrganizingMap,
+    fit_som,
+    _sentence,
+    uses_seed=True,
 )

@@ -1,0 +1,53 @@
+"""The `genequilt` command. Subcommands load on use, so that `--help` answers at once."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from genequilt.core.errors import InputError
+from genequilt.core.methods import SUMMARIES
+
+_OTHERS = {
+    "serve": "Start the dashboard.",
+    "read": "Read a matrix and write it out unchanged.",
+    "run": "Repeat the analysis that a recipe.json describes.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*_OTHERS, *SUMMARIES]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = import_module(f"{__name__}.{'serve' if cmd_name == 'serve' else 'analyse'}")
+        command: click.Command = (
+            module.method_command(cmd_name) if cmd_name in SUMMARIES else getattr(module, cmd_name)
+        )
+        command.help = (_OTHERS | SUMMARIES)[cmd_name]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list((_OTHERS | SUMMARIES).items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException("Memory ran out. Keep fewer genes (--top-genes).") from None
+
+
+@click.group(cls=_Commands, invoke_without_command=True)
+@click.version_option(package_name="genequilt")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Explore microarray data. With no command, opens the dashboard in your browser."""
+    if context.invoked_subcommand is None:
+        from genequilt.app.cli.serve import serve
+
+        context.invoke(serve)

@@ -1,0 +1,211 @@
+"""The commands that read files, analyse them and write what they find."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from genequilt.app import urls
+from genequilt.app.cli.flags import flags_of, given
+from genequilt.app.library import Library, title_of
+from genequilt.app.settings import Settings
+from genequilt.core import export, progress, runner
+from genequilt.core.dataset import Dataset
+from genequilt.core.errors import InputError
+from genequilt.core.examples import BUNDLED_GENE_SETS, find_gene_sets
+from genequilt.core.groups import Grouping
+from genequilt.core.methods import method_named
+from genequilt.core.preparation import Preparation
+from genequilt.core.readers import ReadOptions, read_dataset
+from genequilt.core.readers.text import read_text
+from genequilt.core.recipe import Recipe, Seed
+
+_PATH = click.Path(path_type=Path)
+_FILES = click.Argument(["files"], nargs=-1, required=True, type=_PATH, metavar="FILE...")
+_SAMPLES = click.Option(["--samples"], type=_PATH, help="A sample sheet: a row for each sample.")
+_GENE_SETS = click.Option(
+    ["--gene-sets"], metavar="FILE|yeast-go|human-go|auto", help="Test the groups against these."
+)
+_DESTINATIONS = [
+    click.Option(["--out"], type=_PATH, metavar="DIR", help="Write the result's files here."),
+    click.Option(
+        ["--data-dir"], type=_PATH, metavar="DIR", help="Save to this library; print the link."
+    ),
+]
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """The files that an analysis starts from, as a recipe.json names them."""
+
+    files: tuple[Path, ...]
+    reading: ReadOptions
+    samples: Path | None
+    gene_sets: str | None
+
+    @classmethod
+    def from_flags(cls, flags: Mapping[str, Any]) -> "_Inputs":
+        return cls(
+            flags["files"], ReadOptions.own(flags), flags.get("samples"), flags.get("gene_sets")
+        )
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any], folder: Path) -> "_Inputs":
+        samples, sets = record.get("samples"), record.get("gene_sets")
+        return cls(
+            tuple(folder / name for name in record.get("files", ())),
+            ReadOptions.checked(record.get("reading", {})),
+            folder / samples if samples else None,
+            str(folder / sets) if sets and (folder / sets).is_file() else sets,
+        )
+
+    def to_json(self, folder: Path) -> dict[str, Any]:
+        """Paths are relative to the recipe, so that a project's folder can be moved or shared."""
+        sets = self.gene_sets
+        return {
+            "files": [_relative(path, folder) for path in self.files],
+            "reading": self.reading.model_dump(exclude_defaults=True),
+            "samples": _relative(self.samples, folder) if self.samples else None,
+            "gene_sets": _relative(Path(sets), folder) if sets and Path(sets).is_file() else sets,
+        }
+
+    def read(self) -> Dataset:
+        with _progress_bar():
+            return read_dataset(self.files, self.reading, self.samples)
+
+
+def method_command(name: str) -> click.Command:
+    method = method_named(name)
+
+    def analyse(out: Path | None, data_dir: Path | None, **typed: Any) -> None:
+        flags = given(typed)
+        # Settings are checked before the file is read, which can take a while.
+        recipe, grouping = Recipe.from_settings("", name, flags), method.output.grouping.own(flags)
+        max_p, inputs = export.EnrichmentRows.own(flags).max_p, _Inputs.from_flags(flags)
+        dataset = inputs.read()
+        _analyse(
+            dataset, replace(recipe, dataset=dataset.id), grouping, inputs, max_p, out, data_dir
+        )
+
+    own = flags_of(method.parameters, method.output.grouping)
+    shared = flags_of(Seed, export.EnrichmentRows, Preparation, ReadOptions)
+    params = [_FILES, *own, *_DESTINATIONS, _SAMPLES, _GENE_SETS, *shared]
+    return click.Command(name, params=params, callback=analyse)
+
+
+@click.command(params=[_FILES, *_DESTINATIONS, _SAMPLES, *flags_of(ReadOptions)])
+def read(out: Path | None, data_dir: Path | None, **typed: Any) -> None:
+    inputs = _Inputs.from_flags(given(typed))
+    dataset = inputs.read()
+    _tell(dataset.notes)
+    click.echo(f"{_size(dataset)}, {dataset.scale}")
+    if out:
+        export.write_files(export.dataset_files(dataset, inputs.to_json(out)), out)
+    if data_dir:
+        Library.open(data_dir).add_dataset(dataset, title_of(inputs.files[0]))
+        click.echo(urls.method_form(dataset.id, "prepare"))
+
+
+@click.command(
+    params=[click.Argument(["recipe_file"], type=_PATH, metavar="RECIPE.json"), *_DESTINATIONS]
+)
+def run(recipe_file: Path, out: Path | None, data_dir: Path | None) -> None:
+    try:
+        record = json.loads(read_text(recipe_file).content)
+        record = record.get("recipe", record)  # a result.json holds one too
+        inputs = _Inputs.from_json(record, recipe_file.parent)
+    except (json.JSONDecodeError, AttributeError, TypeError):
+        raise InputError(
+            f"{recipe_file.name} is not a recipe. Give a recipe.json that --out or Export wrote."
+        ) from None
+    recipe = Recipe.from_json(record)
+    grouping = recipe.method.output.grouping.checked(record.get("grouping", {}))
+    max_p = export.EnrichmentRows.own(record).max_p
+    if not inputs.files:
+        source = Library.open(data_dir or Settings().data_dir)
+        dataset = source.store.load_dataset(recipe.dataset)
+        dataset = source.store.with_sheet(dataset, source.catalogue.dataset(recipe.dataset).sheet)
+        _analyse(dataset, recipe, grouping, inputs, max_p, out, data_dir, source)
+        return
+    dataset = inputs.read()
+    if dataset.id != recipe.dataset:
+        _tell([f"The data in {inputs.files[0].name} has changed since this recipe was written."])
+    _analyse(dataset, replace(recipe, dataset=dataset.id), grouping, inputs, max_p, out, data_dir)
+
+
+def _analyse(
+    dataset: Dataset,
+    recipe: Recipe,
+    grouping: Grouping,
+    inputs: _Inputs,
+    max_p: float,
+    out: Path | None,
+    data_dir: Path | None,
+    source: Library | None = None,
+) -> None:
+    sets_name, sets = inputs.gene_sets, None
+    if sets_name and source and sets_name in source.store.gene_sets:
+        sets = source.store.load_gene_sets(sets_name)
+    elif sets_name:
+        sets_name, sets = find_gene_sets(sets_name, dataset.genes)
+    library = Library.open(data_dir) if data_dir else None
+    with _progress_bar():
+        result = replace(runner.run(dataset, recipe), grouping=grouping)
+    enrichment = None
+    if sets:
+        from genequilt.core.enrichment import Enrichment  # loads SciPy and numba
+
+        enrichment = Enrichment(result.dataset.genes, sets)
+    named = inputs.to_json(out or Path()) | {"max_p": max_p}
+    files = export.result_files(result, enrichment, max_p, named)
+    _tell(json.loads(str(files["result.json"]))["notes"])
+    groups = f", {len(result.groups):,} groups" if len(result.groups) else ""
+    click.echo(f"{recipe.method.title}: {_size(result.dataset)}{groups}")
+    if out:
+        export.write_files(files, out)
+    if library:
+        if sets and sets_name not in BUNDLED_GENE_SETS:
+            sets_name = library.add_gene_sets(sets)
+        title = title_of(inputs.files[0]) if inputs.files else dataset.id
+        entry = library.add_dataset(dataset, title, sets_name)
+        view = {**grouping.model_dump(), "sets": entry.gene_sets, "sheet": entry.sheet}
+        click.echo(urls.result(library.add_result(result), view))
+    elif not out:
+        _tell(["Nothing was saved: add --out DIR for files, or --data-dir DIR for a link."])
+
+
+@contextmanager
+def _progress_bar() -> Iterator[None]:
+    """Shown only on a terminal, and only for work that takes over a second."""
+    layout = "{desc} {percentage:3.0f}% {bar} {elapsed}"
+    with tqdm(total=1.0, bar_format=layout, disable=None, leave=False, delay=1) as bar:
+
+        def show(fraction: float, label: str) -> None:
+            if not bar.disable:
+                bar.set_description_str(label, refresh=False)
+                bar.update(max(min(fraction, 0.999) - bar.n, 0))
+
+        with progress.listening(show):
+            yield
+
+
+def _relative(path: Path, folder: Path) -> str:
+    same_drive = path.resolve().drive == folder.resolve().drive
+    return Path(
+        os.path.relpath(path.resolve(), folder.resolve()) if same_drive else path.resolve()
+    ).as_posix()
+
+
+def _size(dataset: Dataset) -> str:
+    return f"{len(dataset.genes):,} genes x {len(dataset.samples):,} samples"
+
+
+def _tell(notes: Iterable[str]) -> None:
+    for note in notes:
+        click.echo(note, err=True)

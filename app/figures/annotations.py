@@ -1,0 +1,50 @@
+"""Sample annotations as colours."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from genequilt.app.figures.style import ACCENT, NEUTRAL, category_colour
+
+_MOST_LEVELS = 24
+_FEW_NUMBERS = 6
+_PALE, _DEEP = np.array([186, 226, 222]), np.array([9, 84, 100])
+
+
+class Colouring(NamedTuple):
+    """A text and a colour for each sample, and the legend that explains them."""
+
+    name: str
+    values: list[str]
+    colours: list[str]
+    legend: dict[str, str]
+    numeric: bool = False
+
+
+def colourings(samples: pd.DataFrame) -> list[Colouring]:
+    """One for each annotation that sorts the samples into a few kinds, or is a number."""
+    found = (_colouring(str(name), samples[name].tolist()) for name in samples.columns[1:])
+    return [colouring for colouring in found if colouring]
+
+
+def colouring_named(samples: pd.DataFrame, name: str | None) -> Colouring:
+    plain = Colouring("", [""] * len(samples), [ACCENT] * len(samples), {"": ACCENT})
+    return next((each for each in colourings(samples) if each.name == name), plain)
+
+
+def _colouring(name: str, values: list[str]) -> Colouring | None:
+    levels = [level for level in dict.fromkeys(values) if level not in ("", "NA")]
+    numbers = pd.to_numeric(pd.Series(levels, dtype=object), errors="coerce").to_numpy(dtype=float)
+    padded = any(level[:1] == "0" and level[1:2].isdigit() for level in levels)  # codes, like 007
+    numeric = len(levels) > _FEW_NUMBERS and np.isfinite(numbers).all() and not padded
+    if numeric:
+        shares = (numbers - numbers.min()) / (np.ptp(numbers) or 1)
+        shades = ["#" + bytes((_PALE + (_DEEP - _PALE) * s).astype(np.uint8)).hex() for s in shares]
+        colours = dict(zip(levels, shades, strict=True))
+        legend = {levels[end]: shades[end] for end in (numbers.argmin(), numbers.argmax())}
+    elif 1 < len(levels) <= _MOST_LEVELS and len(levels) < max(len(values), _FEW_NUMBERS):
+        legend = colours = {level: category_colour(place) for place, level in enumerate(levels)}
+    else:
+        return None
+    return Colouring(name, values, [colours.get(v, NEUTRAL) for v in values], legend, bool(numeric))

@@ -1,0 +1,69 @@
+"""The look that all charts share. Text and grid colours come from the page's theme, in CSS."""
+
+import html
+from typing import Any
+
+import numpy as np
+
+from genequilt.core.arrays import Floats
+
+Figure = dict[str, Any]
+"""A plotly figure as plain data: building its objects costs more than drawing it."""
+
+# Okabe and Ito's colours, then Tol's, which readers with colour blindness can tell apart.
+CATEGORIES = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
+    "#7a68c9", "#999933", "#44aa99", "#aa4499", "#ddcc77", "#cc6677",
+)  # fmt: skip
+ACCENT, UP, DOWN, NEUTRAL = "#12938f", "#d6443a", "#2f7fc9", "#8a94a3"
+_FONT = "Inter, system-ui, -apple-system, 'Segoe UI', sans-serif"
+
+
+def category_colour(position: int) -> str:
+    return CATEGORIES[position % len(CATEGORIES)]
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def plain(text: str, longest: int = 60) -> str:
+    """Text from a file, made safe for plotly, which renders some HTML and fills in %{...}."""
+    short = text if len(text) <= longest else text[: longest - 1] + "…"
+    return html.escape(short, quote=False).replace("%{", "%\u200b{").replace("$", "&#36;")
+
+
+def rounded(values: Floats) -> list[Any]:
+    """Five significant digits of the largest value, which keeps a figure's JSON small."""
+    largest = np.max(np.abs(values), where=np.isfinite(values), initial=1e-300)
+    return list(
+        np.round(values, 4 - int(np.floor(np.log10(largest))) if largest > 1e-300 else 0).tolist()
+    )
+
+
+def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    titled = {"title": {"text": title, "standoff": 8}} if title else {}
+    return {"automargin": True, "zeroline": True, "showgrid": True, **titled, **options}
+
+
+def sample_axis(names: list[str], most_labels: int, **options: Any) -> dict[str, Any]:
+    """Samples go by position, since their names may repeat."""
+    shown = range(0, len(names), -(-len(names) // most_labels))
+    ticks = {"tickvals": list(shown), "ticktext": [plain(names[place], 18) for place in shown]}
+    placing = {"range": [-0.6, len(names) - 0.4], "tickangle": -45, "tickfont": {"size": 10}}
+    return axis(**(ticks | placing | {"showgrid": False, "zeroline": False} | options))
+
+
+def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
+    shared = {
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"family": _FONT, "size": 11},
+        "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
+        "showlegend": False,
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "#1d2530", "bordercolor": "#1d2530", "font": {"color": "#fff"}},
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": NEUTRAL, "activecolor": ACCENT},
+    }
+    return {"data": traces, "layout": shared | layout}

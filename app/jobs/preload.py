@@ -1,0 +1,31 @@
+"""Importing this loads all that a job needs, and compiles the kernels if that has not been done."""
+
+import gc
+
+import numpy as np
+import pandas as pd
+import sklearn.cluster  # noqa: F401  Imported, never run: jobs could not be forked after OpenMP.
+from threadpoolctl import threadpool_limits
+
+from genequilt import core
+from genequilt.app.jobs import tasks  # noqa: F401
+from genequilt.core.examples import BUNDLED_GENE_SETS, bundled_gene_sets
+
+
+def _exercise_kernels() -> None:
+    complete = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 6)))
+    gapped = complete.mask(np.eye(30, 6, dtype=bool))
+    for linkage in ("average", "complete", "single"):
+        core.hierarchical(complete, linkage=linkage)
+    for distance in ("pearson", "euclidean", "spearman", "manhattan"):
+        core.hierarchical(gapped, distance=distance)
+    core.hierarchical(complete, distance="euclidean")
+    core.som(gapped, rows=3, columns=3)
+
+
+with threadpool_limits(1):
+    _exercise_kernels()
+for _name in BUNDLED_GENE_SETS:
+    bundled_gene_sets(_name).positions([])
+# A collection in a job would otherwise touch, and so copy, every page of the parent.
+gc.freeze()

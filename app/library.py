@@ -1,0 +1,104 @@
+"""One data folder: the store's files, and the catalogue that lists them."""
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from genequilt.app.catalogue import Catalogue, DatasetEntry, ResultEntry
+from genequilt.core.dataset import Dataset
+from genequilt.core.errors import InputError, NotFoundError
+from genequilt.core.examples import best_bundled_gene_sets
+from genequilt.core.gene_sets import GeneSets
+from genequilt.core.hashing import content_id
+from genequilt.core.preparation import Preparation
+from genequilt.core.recipe import Recipe
+from genequilt.core.result import Result
+from genequilt.core.runner import run_in_store
+from genequilt.core.store import Store
+
+
+@dataclass(frozen=True)
+class Library:
+    root: Path
+
+    @classmethod
+    def open(cls, root: Path) -> "Library":
+        library = cls(root.resolve())
+        try:
+            # Unpublished data, and a cache that is unpickled, are for this user alone.
+            library.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            library.cache_dir.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"{root} cannot be used as the data folder: {error.strerror}."
+                " Choose another (--data-dir)."
+            ) from None
+        return library
+
+    @property
+    def cache_dir(self) -> Path:
+        """Holds only what can be computed again."""
+        return self.root / "cache"
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.root)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.root / "catalogue.sqlite")
+
+    def add_dataset(
+        self, dataset: Dataset, title: str, gene_sets: str | None = None
+    ) -> DatasetEntry:
+        """Adding the same matrix again keeps its results, its title and any annotations it had."""
+        self.store.save_dataset(dataset)
+        sheet = self.store.save_sheet(dataset)
+        try:
+            entry = self.catalogue.dataset(dataset.id)
+            annotated = len(dataset.samples.columns) > 1
+            entry = entry._replace(
+                sheet=sheet if annotated else entry.sheet, gene_sets=gene_sets or entry.gene_sets
+            )
+        except NotFoundError:
+            gene_sets = gene_sets or best_bundled_gene_sets(dataset.genes)
+            genes, samples = dataset.values.shape
+            entry = DatasetEntry(dataset.id, title, genes, samples, sheet, gene_sets, time.time())
+        self.catalogue.add_dataset(entry)
+        return entry
+
+    def add_gene_sets(self, sets: GeneSets) -> str:
+        sets_id = self.store.save_gene_sets(sets)
+        self.catalogue.add_gene_sets(sets_id, sets.title)
+        return sets_id
+
+    def run(self, recipe: Recipe) -> str:
+        """Fit the recipe unless that is done, list its result, and return the result's id."""
+        return self._listed(run_in_store(self.store, recipe), recipe)
+
+    def add_result(self, result: Result[Any]) -> str:
+        """Save and list a result that was fitted elsewhere, of a dataset that is here."""
+        result_id = self.store.save_result(result, self.store.save_prepared(result.prepared))
+        self.store.save_answer(result.recipe.key, result_id)
+        return self._listed(result_id, result.recipe)
+
+    def _listed(self, result_id: str, recipe: Recipe) -> str:
+        summary = "; ".join(
+            filter(None, (recipe.parameters.summary(), recipe.preparation.summary()))
+        )
+        alike = preparation_mark(recipe.preparation)
+        self.catalogue.add_result(
+            ResultEntry(result_id, recipe.dataset, recipe.method.name, summary, alike, time.time())
+        )
+        return result_id
+
+
+def preparation_mark(preparation: Preparation) -> str:
+    return content_id(preparation.model_dump(mode="json", exclude_defaults=True))
+
+
+def title_of(path: Path) -> str:
+    """The name of a file without its format and packing."""
+    return Path(path.name.removesuffix(".gz")).stem

@@ -1,0 +1,92 @@
+"""The shell around every page, and which page an address shows."""
+
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, dcc, html
+
+from genequilt.app import urls, views
+from genequilt.app.browser import browser_function
+from genequilt.app.jobs.manager import JobManager
+from genequilt.app.pages import importing, job_card, library, workspace
+from genequilt.app.pages.frame import Page, header
+from genequilt.app.views import parts
+from genequilt.core.errors import InputError, NotFoundError
+
+_TEAL = ["#e6f7f6", "#ccefed", "#9fdfdc", "#6ccdc9", "#3fbab5", "#1fa5a0", "#0d7f7c", "#0b6f6c", "#095c5a", "#074947"]  # fmt: skip
+_THEME = {
+    "primaryColor": "accent",
+    "colors": {"accent": _TEAL},
+    "fontFamily": "var(--font)",
+    "defaultRadius": 6,
+}
+
+
+def register(app: Dash, jobs: JobManager) -> None:
+    shell = [
+        html.Div(id="page"),
+        *job_card.layout(),
+        dcc.Store("address"),
+        dcc.Store("arrival"),
+        dcc.Store("destination"),
+    ]
+    app.layout = dmc.MantineProvider(shell, theme=_THEME, defaultColorScheme="auto")
+
+    @app.callback(
+        Output("page", "children"),
+        Output("arrival", "data"),
+        Input("address", "data"),
+        prevent_initial_call=True,
+    )
+    def open_address(address: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        page = _page_or_reason(address["link"], jobs)
+        # A new key makes React start afresh, so no control keeps the last page's value.
+        content = html.Div(page.content, key=str(address["visit"]), className="page")
+        return content, {"title": page.title, "job": page.job}
+
+    app.clientside_callback(browser_function("navigation.mjs", "start"), Input("page", "id"))
+    app.clientside_callback(
+        browser_function("navigation.mjs", "arrive"),
+        Input("arrival", "data"),
+        prevent_initial_call=True,
+    )
+    app.clientside_callback(
+        browser_function("navigation.mjs", "depart"),
+        Input("destination", "data"),
+        prevent_initial_call=True,
+    )
+    job_card.register(app, jobs)
+    for module in (library, importing, workspace, views):
+        module.register(app)
+
+
+def _page_or_reason(link: str, jobs: JobManager) -> Page:
+    try:
+        return _page(link, jobs)
+    except InputError as error:
+        title = (
+            "Nothing is here" if isinstance(error, NotFoundError) else "This link cannot be opened"
+        )
+        home = html.A("Go to the library", href=urls.LIBRARY, className="button primary")
+        return Page(title, [header(), parts.notice(title, str(error), home, kind="whole")])
+
+
+def _page(link: str, jobs: JobManager) -> Page:
+    address = urlsplit(link)
+    lists = parse_qs(address.query)
+    query = {name: values[-1] for name, values in lists.items()}
+    match address.path.strip("/").split("/"):
+        case [""]:
+            return library.page(jobs.tasks())
+        case ["example", name]:
+            return library.example_page(name)
+        case ["import", upload_id]:
+            return importing.page(upload_id, lists)
+        case ["dataset", dataset_id, method]:
+            return workspace.form_page(dataset_id, method, query.get("like"))
+        case ["job", recipe_key]:
+            return workspace.job_page(recipe_key)
+        case ["result", result_id]:
+            return workspace.result_page(result_id, query)
+    raise NotFoundError("genequilt has no page at this address. Check that the link is whole.")

@@ -1,0 +1,256 @@
+"""How a dropped file was understood, with every guess open to correction."""
+
+import itertools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from genequilt.app import forms, urls
+from genequilt.app.context import current_library
+from genequilt.app.library import title_of
+from genequilt.app.pages.frame import Page, header, job_request
+from genequilt.app.uploads import Reading, Upload
+from genequilt.app.views import parts
+from genequilt.core.dataset import Dataset
+from genequilt.core.errors import InputError
+from genequilt.core.examples import bundled_gene_sets
+from genequilt.core.gene_sets import match_genes
+from genequilt.core.readers import ReadOptions
+from genequilt.core.readers.text import MOST_BYTES
+from genequilt.core.recipe import Recipe
+from genequilt.core.scale import LOGGED, SCALE_LABELS
+
+_PREVIEW_ROWS, _PREVIEW_SAMPLES = 50, 40
+_ORGANISMS = {"yeast-go": "Yeast", "human-go": "Human"}
+
+
+def page(upload_id: str, query: Mapping[str, list[str]]) -> Page:
+    upload = Upload.find(current_library(), upload_id)
+    lists = {setting.name for setting in ReadOptions.settings() if setting.kind is tuple}
+    options = ReadOptions.own(
+        {name: given if name in lists else given[-1] for name, given in query.items()}
+    )
+    chosen = options.model_dump(mode="json", exclude_defaults=True)
+    matrix = upload.file("matrix") or Path()
+    top = header([html.H1("Import"), html.Span(matrix.name)])
+    reading = upload.reading(options)
+    if reading is None:
+        task = {
+            "kind": "read",
+            "upload": upload.id,
+            "options": chosen,
+            "files": upload.reading_key(options),
+        }
+        return Page("Import", [top], job_request(task, f"Reading {matrix.name}", urls.LIBRARY))
+
+    dataset = reading.dataset
+    names = (
+        {
+            "annotation_columns": dataset.sample_ids,
+            "sample_columns": list(dataset.genes.columns[1:]),
+        }
+        if dataset
+        else {}
+    )
+    fields = [*forms.form("reading", [ReadOptions], chosen, names), _sheet_field(upload)]
+    side = [html.H2("Anything wrong? Correct it"), html.Div(fields, className="fields scrolls")]
+    if dataset is None:
+        again = html.A("Choose another file", href=urls.LIBRARY, className="button primary")
+        main = [
+            parts.notice(
+                "This file could not be read", reading.problem, again, kind="whole problem"
+            )
+        ]
+    else:
+        main = [
+            _facts(dataset, reading),
+            *_remarks(dataset, reading),
+            _preview(dataset),
+            _accept_bar(matrix, reading),
+        ]
+    body = html.Div(
+        [html.Aside(side, className="settings"), html.Main(main, className="import")],
+        className="columns",
+    )
+    return Page(
+        "Import", [top, body, dcc.Store("upload", data={"id": upload.id, "options": chosen})]
+    )
+
+
+def register(app: Dash) -> None:
+    go = Output("destination", "data", allow_duplicate=True)
+    app.callback(
+        go,
+        Output({"reading": ALL}, "error"),
+        Input({"reading": ALL}, "value"),
+        State({"reading": ALL}, "id"),
+        State("upload", "data"),
+        prevent_initial_call=True,
+    )(_correct)
+    app.callback(
+        go,
+        Input("accept", "n_clicks"),
+        State("dataset-title", "value"),
+        State("organism", "value"),
+        State("upload", "data"),
+        prevent_initial_call=True,
+    )(_accept)
+
+
+def _facts(dataset: Dataset, reading: Reading) -> html.Div:
+    match = match_genes(dataset.genes, bundled_gene_sets(reading.gene_sets))
+    missing = int(np.count_nonzero(np.isnan(dataset.values)))
+    repeats = int(dataset.genes["id"].duplicated().sum())
+    annotations = ", ".join(dataset.samples.columns[1:])
+    facts = [
+        (
+            "Genes",
+            f"{len(dataset.genes):,}",
+            f"{repeats:,} repeat an ID" if repeats else "No ID repeats",
+        ),
+        ("Samples", f"{len(dataset.samples):,}", annotations or "No annotations"),
+        (
+            "Scale",
+            SCALE_LABELS[dataset.scale].split(" (")[0],
+            "Log2 will be taken" if dataset.scale in LOGGED else "Will not be logged again",
+        ),
+        (
+            "Missing",
+            f"{missing / dataset.values.size:.1%}" if missing else "None",
+            f"{missing:,} values",
+        ),
+        (
+            "Organism",
+            _ORGANISMS[reading.gene_sets] if match.rate >= 0.05 else "Unknown",
+            f"{match.rate:.0%} of rows match GO",
+        ),
+    ]
+    cards = [
+        html.Div(
+            [html.Small(name), html.B(value), html.Small(remark, title=remark)], className="card"
+        )
+        for name, value, remark in facts
+    ]
+    return html.Div(cards, className="facts")
+
+
+def _remarks(dataset: Dataset, reading: Reading) -> list[Any]:
+    problem = html.P(
+        f"The sample sheet is not used. {reading.problem}", className="problem", role="alert"
+    )
+    return [problem] * bool(reading.problem) + [parts.note_list(dataset.notes)] * bool(
+        dataset.notes
+    )
+
+
+def _preview(dataset: Dataset) -> html.Div:
+    """Fields are numbered, since ag-grid reads a dot in a name as a path and names may repeat."""
+    texts = dataset.genes.head(_PREVIEW_ROWS).to_numpy().tolist()
+    numbers = dataset.values[:_PREVIEW_ROWS, :_PREVIEW_SAMPLES]
+    cells = (
+        text + ["" if np.isnan(v) else f"{v:.6g}" for v in row]
+        for text, row in zip(texts, numbers, strict=True)
+    )
+    rows = [{str(place): cell for place, cell in enumerate(row)} for row in cells]
+    roles = {
+        "Gene ID": ["id"],
+        "Gene annotation": list(dataset.genes.columns[1:]),
+        "Samples"
+        + (
+            f" (first {_PREVIEW_SAMPLES})" if len(dataset.samples) > _PREVIEW_SAMPLES else ""
+        ): dataset.sample_ids[:_PREVIEW_SAMPLES],
+    }
+    places = itertools.count()
+    columns = [
+        {
+            "headerName": role,
+            "children": [
+                _preview_column(name, next(places), role.startswith("Samples")) for name in names
+            ],
+        }
+        for role, names in roles.items()
+        if names
+    ]
+    return html.Div(parts.grid(rows, columns), className="card listing preview")
+
+
+def _preview_column(name: str, place: int, numeric: bool) -> dict[str, Any]:
+    column = {"field": str(place), "headerName": name, "headerTooltip": name, "sortable": False}
+    if numeric:
+        width = min(max(76, 28 + 7 * len(name)), 170)
+        return column | {
+            "width": width,
+            "type": "rightAligned",
+            "cellClassRules": {"gap": "!params.value"},
+        }
+    return column | {"width": 140, "pinned": "left" if place == 0 else None}
+
+
+def _sheet_field(upload: Upload) -> html.Div:
+    sheet, address = upload.file("samples"), urls.sample_sheet(upload.id)
+    button = html.Button("Remove" if sheet else "Add a sample sheet…", className="button")
+    parts.with_data(
+        button, action="remove-sheet" if sheet else "add-sheet", to=address, limit=MOST_BYTES
+    )
+    hint = (
+        sheet.name
+        if sheet
+        else "A row for each sample: its name, then its treatment, time and so on."
+    )
+    return html.Div(
+        [html.Label("Sample sheet"), button, html.P(hint, className="hint")], className="field"
+    )
+
+
+def _accept_bar(matrix: Path, reading: Reading) -> html.Div:
+    organisms = [{"value": name, "label": f"{label} GO"} for name, label in _ORGANISMS.items()]
+    return html.Div(
+        [
+            dmc.TextInput(
+                id="dataset-title", label="Name", value=title_of(matrix), size="xs", w=260
+            ),
+            dmc.Select(
+                id="organism",
+                label="Gene sets",
+                data=organisms,
+                value=reading.gene_sets,
+                allowDeselect=False,
+                size="xs",
+                w=140,
+            ),
+            html.A("Cancel", href=urls.LIBRARY, className="button pushed"),
+            html.Button("Accept and cluster", id="accept", className="button primary"),
+        ],
+        className="accept",
+    )
+
+
+def _correct(values: list[Any], ids: list[Any], upload: dict[str, Any]) -> tuple[Any, list[Any]]:
+    try:
+        options = ReadOptions.checked(forms.entered("reading", ids, values))
+    except InputError as error:
+        return no_update, [str(error) if id_ == ctx.triggered_id else None for id_ in ids]
+    chosen = options.model_dump(mode="json", exclude_defaults=True)
+    destination = {"link": urls.import_page(upload["id"], chosen), "replace": True}
+    return no_update if chosen == upload["options"] else destination, [None] * len(ids)
+
+
+def _accept(clicks: int | None, title: str, gene_sets: str, uploaded: dict[str, Any]) -> Any:
+    if not clicks:
+        return no_update
+    library, options = current_library(), ReadOptions.checked(uploaded["options"])
+    try:
+        upload = Upload.find(library, uploaded["id"])
+    except InputError:
+        return {"link": urls.import_page(uploaded["id"]), "replace": True}  # that page says why
+    reading = upload.reading(options)
+    if reading is None or reading.dataset is None:
+        return {"link": urls.import_page(upload.id, uploaded["options"]), "replace": True}
+    entry = library.add_dataset(reading.dataset, title.strip() or "Untitled", gene_sets)
+    upload.discard()
+    key = library.store.save_recipe(Recipe.from_settings(entry.id, "hierarchical", {}))
+    return {"link": urls.job(key), "replace": True}

@@ -1,0 +1,58 @@
+"""The card that shows a job's progress. It is part of the shell, so it outlasts any one page."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, dcc, html
+
+from genequilt.app.browser import browser_function
+from genequilt.app.jobs.manager import JobManager
+from genequilt.app.jobs.tasks import perform
+from genequilt.app.views import parts
+
+_POLL_MILLISECONDS = 80
+
+
+def layout() -> list[Any]:
+    """assets/jobs.mjs fills in the texts and shows the buttons that suit the job's state."""
+    buttons = [
+        html.Button("Cancel", id="cancel-job", className="button when-running"),
+        parts.with_data(html.Button("Close", className="button when-stopped"), action="close-job"),
+        parts.with_data(
+            html.Button("Try again", className="button primary when-stopped"), action="retry-job"
+        ),
+    ]
+    card = [
+        html.H2(),
+        html.P(role="status"),
+        html.Progress(max=1, className="when-running"),
+        html.Div(buttons, className="actions"),
+    ]
+    stores = [dcc.Store(name) for name in ("job-request", "job-progress", "job-outcome")]
+    return [
+        html.Section(card, id="job-card", className="job-card"),
+        html.Div(id="toast", role="status"),
+        *stores,
+    ]
+
+
+def register(app: Dash, jobs: JobManager) -> None:
+    app.callback(
+        Output("job-outcome", "data"),
+        Input("job-request", "data"),
+        background=True,
+        progress=[Output("job-progress", "data")],
+        interval=_POLL_MILLISECONDS,
+        prevent_initial_call=True,
+    )(perform)
+
+    @app.callback(
+        Input("cancel-job", "n_clicks"), State("job-request", "data"), prevent_initial_call=True
+    )
+    def cancel(_: int, request: dict[str, Any] | None) -> None:
+        if request:
+            jobs.cancel(request["task"])
+
+    for store, name in (("job-progress", "showProgress"), ("job-outcome", "finish")):
+        app.clientside_callback(
+            browser_function("jobs.mjs", name), Input(store, "data"), prevent_initial_call=True
+        )

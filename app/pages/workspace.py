@@ -1,0 +1,198 @@
+"""The workspace: the rail of methods, one method's form, its figure and the inspector."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Dash, Input, Output, State, dcc, html, no_update
+
+from genequilt.app import forms, urls
+from genequilt.app.context import current_library
+from genequilt.app.library import preparation_mark
+from genequilt.app.pages.frame import Page, header, job_request
+from genequilt.app.shown import Shown, show
+from genequilt.app.views import VIEWS, controls, parts
+from genequilt.app.views.inspector import inspector
+from genequilt.core.errors import InputError, NotFoundError
+from genequilt.core.methods import SUMMARIES
+from genequilt.core.preparation import Preparation
+from genequilt.core.recipe import Recipe, Seed
+
+_DOWNLOADS = {
+    "all.zip": "Everything (zip)",
+    "groups.gmt": "Gene groups (GMT)",
+    "enrichment.tsv": "Enrichment of all groups",
+    "matrix.tsv": "Prepared matrix",
+    "methods.md": "Methods paragraph",
+    "recipe.json": "Recipe",
+}
+_NEED_GROUPS = ("groups.gmt", "enrichment.tsv")
+
+
+def form_page(dataset_id: str, method: str, like: str | None) -> Page:
+    """A method not yet run. It keeps the preparation of the recipe `like`."""
+    if method not in VIEWS:
+        raise NotFoundError("genequilt has no such method. Check that the link is whole.")
+    settings: dict[str, Any] = {}
+    if like:
+        model = current_library().store.load_recipe(like)
+        settings = (
+            model.settings() if model.method.name == method else model.preparation.model_dump()
+        )
+    recipe = Recipe.from_settings(dataset_id, method, settings)
+    run = parts.with_data(
+        html.Button(_run_label(recipe), className="button primary"), action="press", target="run"
+    )
+    advice = f"{SUMMARIES[method]} The settings on the left are a good start."
+    return _workspace(
+        recipe, [parts.icon(method), parts.notice(recipe.method.title, advice, run)], vacant=True
+    )
+
+
+def job_page(recipe_key: str) -> Page:
+    recipe = current_library().store.load_recipe(recipe_key)
+    return _workspace(recipe, [], vacant=True)._replace(job=_fit_request(recipe))
+
+
+def result_page(result_id: str, view: Mapping[str, str]) -> Page:
+    shown = show(current_library(), result_id, view)
+    shown.enrichment  # noqa: B018  Unknown gene sets are reported here, and not by a callback.
+    recipe = shown.result.recipe
+    return _workspace(
+        recipe,
+        [*VIEWS[recipe.method.name].panel(shown, view), *controls.stores(shown, view)],
+        shown=shown,
+    )
+
+
+def register(app: Dash) -> None:
+    app.callback(
+        Output("destination", "data", allow_duplicate=True),
+        Output("form-problem", "children"),
+        Input("run", "n_clicks"),
+        State({"setting": ALL}, "value"),
+        State({"setting": ALL}, "id"),
+        State("recipe", "data"),
+        prevent_initial_call=True,
+    )(_run)
+
+
+def _workspace(
+    recipe: Recipe, figure: list[Any], *, shown: Shown | None = None, vacant: bool = False
+) -> Page:
+    entry = current_library().catalogue.dataset(recipe.dataset)
+    subject = [
+        html.H1(entry.title),
+        html.Span(f"{entry.genes:,} genes × {entry.samples:,} samples"),
+    ]
+    columns = [
+        _rail(recipe),
+        _settings(recipe, shown),
+        html.Main(figure, className="stage vacant" if vacant else "stage"),
+    ]
+    if shown and len(shown.result.groups):
+        columns.append(inspector(shown))
+    content = [
+        header(subject, *(_tools(shown) if shown else [])),
+        html.Div(columns, className="columns"),
+        dcc.Store("recipe", data=recipe.to_json()),
+    ]
+    return Page(f"{VIEWS[recipe.method.name].label} · {entry.title}", content)
+
+
+def _rail(recipe: Recipe) -> html.Nav:
+    """Each method leads to its latest result under this preparation, or else to its form."""
+    library, mark = current_library(), preparation_mark(recipe.preparation)
+    latest = {
+        r.method: r.id for r in library.catalogue.results(recipe.dataset) if r.preparation == mark
+    }
+    like = library.store.save_recipe(recipe)
+    links = []
+    for method, view in VIEWS.items():
+        href = (
+            urls.result(latest[method])
+            if method in latest
+            else urls.method_form(recipe.dataset, method, like)
+        )
+        link = html.A([parts.icon(method), view.label], href=href, title=SUMMARIES[method])
+        if method == recipe.method.name:
+            setattr(link, "aria-current", "page")
+        links.append(link)
+    return html.Nav(links, className="rail")
+
+
+def _settings(recipe: Recipe, shown: Shown | None) -> html.Aside:
+    if recipe.method.name == "prepare":
+        names = {"leave_out": current_library().store.load_dataset(recipe.dataset).sample_ids}
+        fields = forms.form("setting", [Preparation], recipe.settings(), names)
+    else:
+        models = [recipe.method.parameters, *([Seed] if recipe.method.uses_seed else [])]
+        fields = forms.form("setting", models, recipe.settings())
+    notes = shown.result.notes if shown else ()
+    if shown and not notes and recipe.method.name == "prepare":
+        notes = ("Nothing needed changing.",)
+    parts_in_order = [
+        html.H2(recipe.method.title),
+        html.Div(fields, className="fields scrolls"),
+        html.P(id="form-problem", className="problem", role="alert"),
+        html.Button(_run_label(recipe), id="run", className="button primary"),
+    ]
+    if notes:
+        parts_in_order.append(
+            html.Div([html.H3("What was done"), parts.note_list(notes)], className="done scrolls")
+        )
+    return html.Aside(parts_in_order, className="settings")
+
+
+def _tools(shown: Shown) -> list[Any]:
+    grouped = bool(len(shown.result.groups))
+    search = dmc.TextInput(
+        id="gene-search",
+        placeholder="Find genes",
+        leftSection=parts.icon("search"),
+        size="xs",
+        w=220,
+    )
+    setattr(search, "aria-label", "Find genes by ID, symbol or description")
+    files = [
+        parts.with_data(
+            html.Button(label), action="download", to=urls.result_data(shown.id, f"files/{name}")
+        )
+        for name, label in _DOWNLOADS.items()
+        if grouped or name not in _NEED_GROUPS
+    ]
+    export = html.Details(
+        [
+            html.Summary([parts.icon("download"), "Export"], className="button"),
+            html.Div(files, className="card"),
+        ],
+        className="menu",
+    )
+    share = parts.with_data(
+        html.Button([parts.icon("link"), "Share"], className="button primary"), action="share"
+    )
+    return [search if grouped else None, export, share]
+
+
+def _run_label(recipe: Recipe) -> str:
+    return "Apply" if recipe.method.name == "prepare" else "Run"
+
+
+def _fit_request(recipe: Recipe) -> dict[str, Any]:
+    back = urls.method_form(recipe.dataset, recipe.method.name, recipe.key)
+    return job_request({"kind": "fit", "recipe": recipe.key}, recipe.method.title, back)
+
+
+def _run(
+    clicks: int | None, values: list[Any], ids: list[Any], record: dict[str, Any]
+) -> tuple[Any, str]:
+    if not clicks:
+        return no_update, ""
+    library, before = current_library(), Recipe.from_json(record)
+    try:
+        settings = before.settings() | forms.entered("setting", ids, values)
+        recipe = Recipe.from_settings(before.dataset, before.method.name, settings)
+    except InputError as error:
+        return no_update, str(error)
+    # The figure stays up while the job runs, and the job's link finds it again after a reload.
+    return {"link": urls.job(library.store.save_recipe(recipe)), "job": _fit_request(recipe)}, ""

@@ -1,0 +1,54 @@
+"""Assemble the dashboard."""
+
+import threading
+from pathlib import Path
+
+import dash
+import dash_mantine_components as dmc
+import numpy as np
+import pandas as pd
+from flask import Flask
+
+from genequilt.app import pages, routes
+from genequilt.app.jobs.manager import JobManager
+from genequilt.app.library import Library
+from genequilt.app.settings import Settings
+from genequilt.core.enrichment import Enrichment
+from genequilt.core.examples import BUNDLED_GENE_SETS, bundled_gene_sets
+
+_ASSETS = Path(__file__).parent.parent / "assets"
+
+dash._dash_renderer._set_react_version("19.2.4")  # dash-mantine-components needs React 19
+dmc.pre_render_color_scheme()
+
+
+def create_app(settings: Settings) -> tuple[dash.Dash, JobManager]:
+    library = Library.open(settings.data_dir)
+    library.catalogue.gene_sets()  # a library from a newer release is refused here, not on a page
+    jobs = JobManager(library, settings.jobs)
+    server = Flask(__name__, static_folder=None)
+    server.extensions["library"] = library
+    routes.register(server)
+    app = dash.Dash(
+        __name__,
+        server=server,
+        title="genequilt",
+        update_title=None,
+        assets_folder=str(_ASSETS),
+        assets_ignore=r"^(?!main\.mjs$).*\.mjs$",  # main.mjs imports the rest
+        suppress_callback_exceptions=True,
+        background_callback_manager=jobs,
+        enable_mcp=False,
+    )
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">').replace(
+        "{%favicon%}", f'<link rel="icon" href="{app.get_asset_url("icons/logo.svg")}">'
+    )
+    pages.register(app, jobs)
+    threading.Thread(target=_warm_enrichment, daemon=True).start()
+    return app, jobs
+
+
+def _warm_enrichment() -> None:
+    for name in BUNDLED_GENE_SETS:
+        sets = bundled_gene_sets(name)
+        Enrichment(pd.DataFrame({"id": sets.genes[:1]}), sets).test(np.arange(1))

@@ -1,0 +1,117 @@
+"""Small pieces that the views and pages share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dash_ag_grid as dag
+import dash_mantine_components as dmc
+from dash import dcc, html
+
+from genequilt.app import urls
+from genequilt.app.figures import style
+from genequilt.app.figures.style import Figure
+
+_CHART_OPTIONS: Any = {
+    "displaylogo": False,
+    "showSendToCloud": False,  # unpublished data must not be one click from leaving
+    "modeBarButtons": [["toImage", "resetScale2d"]],
+    "toImageButtonOptions": {"format": "svg", "filename": "genequilt"},
+}
+_GRID_THEME = (
+    "themeQuartz.withParams({backgroundColor: 'var(--surface)', foregroundColor: 'var(--ink)',"
+    " borderColor: 'var(--line)', headerBackgroundColor: 'var(--surface)', accentColor:"
+    " 'var(--accent)', headerTextColor: 'var(--muted)', fontFamily: 'inherit', fontSize: 12,"
+    " headerFontSize: 11, wrapperBorder: false, cellHorizontalPadding: 10,"
+    " browserColorScheme: 'inherit'})"
+)
+
+
+def with_data(component: Any, **data: Any) -> Any:
+    """Add `data-*` attributes, through which the scripts in assets/ act on clicks."""
+    for name, value in data.items():
+        setattr(component, f"data-{name}", value)
+    return component
+
+
+def labelled(component: Any, label: str) -> Any:
+    """Name a control that shows only an icon, for screen readers and on hover."""
+    setattr(component, "aria-label", label)
+    component.title = label
+    return component
+
+
+def icon(name: str) -> html.Span:
+    return html.Span(
+        className="icon", style={"maskImage": f"url({urls.asset(f'icons/{name}.svg')})"}
+    )
+
+
+def chart(figure: Figure | None = None, **options: Any) -> dcc.Graph:
+    blank = style.figure([], xaxis={"visible": False}, yaxis={"visible": False})
+    return dcc.Graph(
+        figure=figure or blank, config=_CHART_OPTIONS, responsive=True, className="chart", **options
+    )
+
+
+def grid(
+    rows: Sequence[Mapping[str, Any]],
+    columns: Sequence[Mapping[str, Any]],
+    row_height: int = 26,
+    **options: Any,
+) -> Any:
+    settings = {
+        "theme": {"function": _GRID_THEME},
+        "rowHeight": row_height,
+        "headerHeight": 30,
+        "enableCellTextSelection": True,
+        "animateRows": False,
+        "suppressMovableColumns": True,
+        "overlayNoRowsTemplate": " ",
+    }
+    return dag.AgGrid(
+        rowData=rows,
+        columnDefs=columns,
+        defaultColDef={"cellDataType": False},
+        dashGridOptions=settings,
+        className="grid",
+        style={"height": None},
+        **options,
+    )
+
+
+def choice(
+    name: str,
+    label: str,
+    options: Mapping[str, str],
+    view: Mapping[str, Any],
+    usual: str,
+    width: int = 130,
+) -> Any:
+    """A display setting. It starts from the link's `view`, and writes itself back to the link."""
+    return dmc.Select(
+        id={"display": name},
+        label=label,
+        data=[{"value": value, "label": text} for value, text in options.items()],
+        value=view[name] if view.get(name) in options else usual,
+        allowDeselect=False,
+        size="xs",
+        w=width,
+        comboboxProps={"width": "max-content", "position": "bottom-start"},
+    )
+
+
+def toolbar(*items: Any) -> html.Div:
+    return html.Div([item for item in items if item is not None], className="toolbar")
+
+
+def caption(title: str, hint: str = "", **options: Any) -> html.Div:
+    return html.Div([html.H3(title), html.Span(hint)], className="caption", **options)
+
+
+def notice(title: str, text: str, *actions: Any, kind: str = "") -> html.Div:
+    """An empty or failed state: what is the matter, and what to do next."""
+    return html.Div([html.H2(title), html.P(text), *actions], className=f"notice {kind}")
+
+
+def note_list(notes: Sequence[str]) -> html.Ul:
+    return html.Ul([html.Li(note) for note in notes], className="notes")

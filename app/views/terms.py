@@ -1,0 +1,79 @@
+"""The enriched terms of one group of genes."""
+
+import math
+from typing import Any
+
+from dash import html
+
+from genequilt.app import urls
+from genequilt.app.shown import Shown
+from genequilt.app.views import parts
+from genequilt.core.enrichment import SIGNIFICANT_FDR
+from genequilt.core.groups import GeneGroup
+from genequilt.core.wording import counted
+
+_MOST_TERMS = 25
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def term_list(shown: Shown, group: GeneGroup, view: dict[str, Any]) -> list[Any]:
+    enrichment = shown.enrichment
+    if not enrichment.universe_size:
+        return [
+            parts.notice(
+                "No IDs matched",
+                "Choose other gene sets below, or add a GMT file with this data's kind of ID.",
+            )
+        ]
+    tested = enrichment.test(group.rows)
+    if not len(tested.genes):
+        return [
+            parts.notice("None is annotated", "None of these genes is in any of the gene sets.")
+        ]
+    address = urls.result_data(shown.id, "selection/enrichment.tsv", view)
+    download = html.A("Download", href=address, download="enrichment.tsv", className="button")
+    if not tested.significant:
+        text = (
+            f"No term reaches a false discovery rate of {SIGNIFICANT_FDR:.0%} among the"
+            f" {counted(len(tested.genes), 'annotated gene')} here. The download has every p-value."
+        )
+        return [parts.notice("Nothing enriched", text, download)]
+
+    count = min(tested.significant, _MOST_TERMS)
+    symbols = dict(shown.names.iloc[group.rows][["id", "symbol"]].to_numpy())
+    rows = []
+    for place, genes in enumerate(enrichment.overlapping_genes(tested, count)):
+        term, log_p = tested.terms[place], tested.log10_p[place]
+        figures = (
+            f"{len(genes):,} of its {enrichment.term_sizes[term]:,} genes · p {probability(log_p)}"
+            f" · FDR {probability(tested.log10_fdr[place])}"
+        )
+        summary = html.Summary(
+            [html.B(enrichment.sets.names[term]), html.Small(figures)],
+            style={"backgroundSize": f"{log_p / tested.log10_p[0]:.0%} 2px"},
+        )
+        members = ", ".join(symbols.get(gene) or gene for gene in genes)
+        rows.append(
+            html.Details(
+                [summary, html.P(f"{enrichment.sets.terms[term]}: {members}")], className="term"
+            )
+        )
+    tally = (
+        f"Top {count} of {counted(tested.significant, 'term')}; {len(tested.genes):,} of"
+        f" {enrichment.universe_size:,} annotated genes"
+    )
+    return [
+        html.Div(rows, className="scrolls"),
+        html.Div([html.Span(tally, className="hint"), download], className="actions"),
+    ]
+
+
+def probability(log10_p: float) -> str:
+    """From its log, since p itself can be too small for a float."""
+    if log10_p >= -3:
+        return f"{10**log10_p:.2g}"
+    exponent = math.floor(log10_p)
+    digits = round(10 ** (log10_p - exponent))
+    if digits == 10:
+        digits, exponent = 1, exponent + 1
+    return f"{digits}×10{str(exponent).translate(_SUPERSCRIPTS)}"

@@ -1,0 +1,71 @@
+// The job card: starts the background callback, shows its progress and follows its outcome.
+import { go } from "./navigation.mjs";
+import { toast } from "./toast.mjs";
+
+const SILENCE_MS = 4000;
+
+let watched = null;
+let failed = null;
+let attempt = 0;
+let watchdog;
+
+/** Shows the card as "running", "uploading" or "stopped"; "" hides it. */
+export function showCard(state, title = "", text = "", fraction = 0) {
+  const card = document.getElementById("job-card");
+  card.dataset.state = state;
+  card.querySelector("h2").textContent = title;
+  card.querySelector("p").textContent = text;
+  card.querySelector("progress").value = fraction;
+}
+
+export function watch(request) {
+  watched = request;
+  showCard("running", request.title, "Starting");
+  ask();
+}
+
+export function forget() {
+  watched = null;
+  clearTimeout(watchdog);
+  showCard("");
+}
+
+function ask() {
+  dash_clientside.set_props("job-request", { data: { task: watched.task, attempt: ++attempt } });
+  expectNews();
+}
+
+// Dash stops polling when one request fails. Asking again joins the job, or restarts a lost one.
+function expectNews() {
+  clearTimeout(watchdog);
+  watchdog = setTimeout(() => {
+    showCard("running", watched.title, "The server is not answering. Trying again…");
+    ask();
+  }, SILENCE_MS);
+}
+
+export function showProgress(progress) {
+  if (!progress || !watched) return;
+  const elapsed = progress.seconds >= 2 ? ` · ${Math.floor(progress.seconds)} s` : "";
+  showCard("running", watched.title, progress.label + elapsed, progress.fraction);
+  expectNews();
+}
+
+export function finish(outcome) {
+  if (!watched) return;
+  const request = watched;
+  forget();
+  if (outcome.link) {
+    go(outcome.link, { replace: true });
+  } else if (outcome.cancelled) {
+    toast("Cancelled. Nothing was saved.");
+    go(request.back, { replace: true });
+  } else {
+    failed = request;
+    showCard("stopped", `${request.title} did not finish`, outcome.error);
+  }
+}
+
+export const retry = () => watch(failed);
+
+export const close = () => go(failed.back, { replace: true });

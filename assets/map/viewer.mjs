@@ -1,0 +1,121 @@
+// The U-matrix: light where neighbouring cells are alike, dark where they are not.
+import { select } from "../link.mjs";
+import { along, drawKey, fitted, geneCount, Surface } from "../surface.mjs";
+import { Lattice } from "./lattice.mjs";
+
+const LIGHT_TO_DARK = [[250, 252, 250], [196, 222, 220], [104, 160, 172], [44, 88, 120], [16, 30, 54]];
+const SHADES = 64;
+const MARK = "#f08c00";
+// A selection lives in the link, which has a limited length.
+const MOST_SELECTED = 1000;
+
+/** Called by Dash whenever any of these changes. */
+export function show(layout, marks, shading, overlay) {
+  const element = document.getElementById("map");
+  if (!element || !layout) return;
+  element.viewer ??= new MapViewer(element);
+  Object.assign(element.viewer, { layout, marks: new Set(marks), shading, overlay });
+  element.viewer.surface.redraw();
+}
+
+class MapViewer {
+  constructor(element) {
+    this.surface = new Surface(element, (...frame) => this.paint(...frame));
+    element.addEventListener("pointerdown", (event) => {
+      element.setPointerCapture(event.pointerId);
+      this.painted = new Set();
+      this.point(event);
+    });
+    element.addEventListener("pointermove", (event) => this.point(event));
+    element.addEventListener("pointerup", () => {
+      if (this.painted) this.choose([...this.painted]);
+      this.painted = null;
+    });
+    element.addEventListener("keydown", (event) => {
+      const { columns, hits } = this.layout;
+      const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+      const cell = this.cursor === undefined ? 0 : this.cursor + step;
+      if (!step || cell < 0 || cell >= hits.length) return;
+      event.preventDefault();
+      this.choose([cell]);
+    });
+  }
+
+  choose(cells) {
+    this.cursor = cells[0];
+    select(cells.length ? `cells:${cells}` : "");
+  }
+
+  point(event) {
+    const point = this.surface.point(event);
+    const cell = this.lattice?.cellAt(point.x, point.y) ?? -1;
+    if (cell < 0) return this.surface.tip(null);
+    const { columns, hits, regions, groups } = this.layout;
+    const place = `Row ${Math.floor(cell / columns) + 1}, column ${(cell % columns) + 1}`;
+    const region = groups[regions[cell]];
+    this.surface.tip(point, [`${place} · ${geneCount(hits[cell])}`, region?.name, region?.term]);
+    if (this.painted && this.painted.size < MOST_SELECTED) {
+      this.painted.add(cell);
+      this.surface.redraw();
+    }
+  }
+
+  paint(context, width, height, theme) {
+    const { layout } = this;
+    const lattice = (this.lattice = new Lattice(layout, 12, 10, width - 24, height - 42));
+    const values = layout[this.shading];
+    const sorted = Float64Array.from(values).sort();
+    const [low, high] = [sorted[0], sorted[Math.floor((sorted.length - 1) * 0.99)] || sorted.at(-1)];
+    const paths = Array.from({ length: SHADES }, () => new Path2D());
+    values.forEach((value, cell) => {
+      lattice.trace(paths[Math.round(Math.min((value - low) / (high - low || 1), 1) * (SHADES - 1))], cell);
+    });
+    context.lineJoin = context.lineCap = "round";
+    paths.forEach((path, shade) => {
+      context.fillStyle = context.strokeStyle = `rgb(${along(LIGHT_TO_DARK, shade / (SHADES - 1))})`;
+      context.fill(path);
+      context.stroke(path); // closes the hairlines between cells
+    });
+
+    const stroke = (path, colour, lineWidth) => Object.assign(context, { strokeStyle: colour, lineWidth }).stroke(path);
+    if (this.overlay !== "none") {
+      const borders = lattice.borders(values.keys(), (cell, other) => other > cell && layout.regions[other] !== layout.regions[cell]);
+      stroke(borders, "#10203680", 3);
+      stroke(borders, "#fff", 1.4);
+    }
+    const marks = this.painted ?? this.marks;
+    stroke(lattice.borders(marks, (_, other) => !marks.has(other)), MARK, 3);
+    if (this.overlay === "labels") this.paintLabels(context, width, theme);
+    const ends = this.shading === "u" ? ["Neighbours alike", "unlike"] : [`${low}`, geneCount(high)];
+    drawKey(context, 12, height - 12, LIGHT_TO_DARK, ends, theme);
+  }
+
+  /** Largest regions first; a label that would cover another is cut to its number. */
+  paintLabels(context, width, theme) {
+    const { lattice, layout } = this;
+    const members = layout.groups.map(() => []);
+    layout.regions.forEach((region, cell) => members[region]?.push(lattice.centre(cell)));
+    const taken = [];
+    context.font = `500 11px ${theme.font}`;
+    layout.groups.forEach((group, number) => {
+      const centres = members[number];
+      const [meanX, meanY] = [0, 1].map((axis) => centres.reduce((sum, at) => sum + at[axis], 0) / centres.length);
+      const away = ([x, y]) => Math.hypot(x - meanX, y - meanY);
+      const [x, y] = centres.reduce((best, at) => (away(at) < away(best) ? at : best));
+      const term = fitted(context, group.term.replace(/ \[\w\w\]$/, ""), 130);
+      for (const text of [`${number + 1}  ${term}`.trim(), `${number + 1}`]) {
+        const size = context.measureText(text).width + 12;
+        const left = Math.min(Math.max(x - size / 2, 2), width - size - 2);
+        if (taken.some((box) => Math.abs(box.y - y) < 20 && left < box.left + box.size && box.left < left + size)) continue;
+        taken.push({ left, y, size });
+        context.fillStyle = `${theme.surface}e6`;
+        context.beginPath();
+        context.roundRect(left, y - 9, size, 18, 9);
+        context.fill();
+        context.fillStyle = theme.ink;
+        context.fillText(text, left + 6, y + 0.5);
+        break;
+      }
+    });
+  }
+}

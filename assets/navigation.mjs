@@ -1,0 +1,32 @@
+// Moving between pages. Dash's own router would rebuild the page whenever the view in the link changed.
+import * as jobs from "./jobs.mjs";
+
+let visit = 0;
+
+export function start() {
+  addEventListener("popstate", reopen);
+  reopen();
+}
+
+export function go(link, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", link);
+  reopen();
+}
+
+export function reopen() {
+  jobs.forget();
+  dash_clientside.set_props("address", { data: { link: location.pathname + location.search, visit: ++visit } });
+}
+
+export function arrive({ title, job }) {
+  document.title = `${title} · genequilt`;
+  if (job) jobs.watch(job);
+}
+
+/** Where a callback sends the user. With a job, the page stays up until the job is done. */
+export function depart({ link, replace, job }) {
+  if (!job) return go(link, { replace });
+  const leavesResult = location.pathname.startsWith("/result/");
+  history[leavesResult ? "pushState" : "replaceState"](null, "", link);
+  jobs.watch(job);
+}
