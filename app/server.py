@@ -16,9 +16,10 @@ from genequilt.app.settings import Settings
 from genequilt.core.enrichment import Enrichment
 from genequilt.core.examples import BUNDLED_GENE_SETS, bundled_gene_sets
 
-_ASSETS = Path(__file__).parent.parent / "assets"
+_ASSETS = Path(__file__).resolve().parents[1] / "assets"
 
-dash._dash_renderer._set_react_version("19.2.4")  # dash-mantine-components needs React 19
+# dash-mantine-components needs React 19.
+dash._dash_renderer._set_react_version("19.2.4")  # type: ignore[no-untyped-call]
 dmc.pre_render_color_scheme()
 
 
@@ -31,7 +32,7 @@ def create_app(settings: Settings) -> tuple[dash.Dash, JobManager]:
     routes.register(server)
     app = dash.Dash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         title="genequilt",
         update_title=None,
         assets_folder=str(_ASSETS),

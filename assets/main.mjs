@@ -1,4 +1,5 @@
 // Clicks and keys, handled once for the whole page. An element says what it does in data-* attributes.
+import "./grids.mjs";
 import { showWhole } from "./heatmap/viewer.mjs";
 import * as jobs from "./jobs.mjs";
 import { select } from "./link.mjs";
@@ -50,7 +51,3 @@ document.addEventListener("keydown", (event) => {
     event.target.closest(".ag-cell")?.parentElement.querySelector("a")?.click();
   }
 });
-
-window.dashAgGridComponentFunctions = {
-  Link: ({ value, data }) => React.createElement("a", { href: data.link, className: "row-link" }, value),
-};

@@ -42,7 +42,7 @@ class GeneSets:
 
 
 class Match(NamedTuple):
-    """`genes` holds each row's position in the collection, or -1; `column` is where names came from."""
+    """`genes` holds each row's position in the collection, or -1, by its name in `column`."""
 
     column: str
     genes: Indices
@@ -57,7 +57,9 @@ def match_genes(genes: pd.DataFrame, sets: GeneSets) -> Match:
     """Use the column that names the most genes of the collection; the IDs, if it is a tie."""
     some = genes.iloc[:: max(1, len(genes) // _ROWS_TO_LOOK_AT)]
     # Distinct genes are counted, so that a column of one repeated word cannot win.
-    column = str(max(genes, key=lambda name: len(set(sets.positions(some[name].tolist())) - {-1})))
+    column = str(
+        max(genes.columns, key=lambda name: len(set(sets.positions(some[name].tolist())) - {-1}))
+    )
     names = genes[column].tolist()
     positions = sets.positions(names)
     matched = np.count_nonzero(positions >= 0)

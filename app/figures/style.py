@@ -52,7 +52,7 @@ def sample_axis(names: list[str], most_labels: int, **options: Any) -> dict[str,
     shown = range(0, len(names), -(-len(names) // most_labels))
     ticks = {"tickvals": list(shown), "ticktext": [plain(names[place], 18) for place in shown]}
     placing = {"range": [-0.6, len(names) - 0.4], "tickangle": -45, "tickfont": {"size": 10}}
-    return axis(**(ticks | placing | {"showgrid": False, "zeroline": False} | options))
+    return axis(showgrid=False, zeroline=False) | ticks | placing | options
 
 
 def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:

@@ -99,4 +99,4 @@ def _halved(codes: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
     # Halves round to the even code, so that level after level does not drift one way.
     mean = ((total + ((total >> 1) & 1)) >> 1).astype(np.uint8)
     either_missing = (upper == MISSING) | (lower == MISSING)
-    return np.where(either_missing, np.minimum(upper, lower), mean)
+    return np.asarray(np.where(either_missing, np.minimum(upper, lower), mean))

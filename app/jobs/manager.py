@@ -41,7 +41,8 @@ class JobManager(DiskcacheManager):
         self._lock = threading.Lock()
         self._launching = threading.Lock()
         self._slots = ThreadPoolExecutor(slots, thread_name_prefix="job")
-        super().__init__(diskcache.Cache(library.cache_dir / "jobs"))
+        cache = diskcache.Cache(library.cache_dir / "jobs")
+        super().__init__(cache)  # type: ignore[no-untyped-call]
 
     def tasks(self) -> list[Task]:
         """Those that are waiting or running."""

@@ -7,14 +7,15 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, dcc, html
 
 from genequilt.app import urls, views
-from genequilt.app.browser import browser_function
+from genequilt.app.browser import in_browser
 from genequilt.app.jobs.manager import JobManager
 from genequilt.app.pages import importing, job_card, library, workspace
 from genequilt.app.pages.frame import Page, header
 from genequilt.app.views import parts
 from genequilt.core.errors import InputError, NotFoundError
 
-_TEAL = ["#e6f7f6", "#ccefed", "#9fdfdc", "#6ccdc9", "#3fbab5", "#1fa5a0", "#0d7f7c", "#0b6f6c", "#095c5a", "#074947"]  # fmt: skip
+_TEAL = ["#e6f7f6", "#ccefed", "#9fdfdc", "#6ccdc9", "#3fbab5",
+         "#1fa5a0", "#0d7f7c", "#0b6f6c", "#095c5a", "#074947"]  # fmt: skip
 _THEME = {
     "primaryColor": "accent",
     "colors": {"accent": _TEAL},
@@ -45,14 +46,18 @@ def register(app: Dash, jobs: JobManager) -> None:
         content = html.Div(page.content, key=str(address["visit"]), className="page")
         return content, {"title": page.title, "job": page.job}
 
-    app.clientside_callback(browser_function("navigation.mjs", "start"), Input("page", "id"))
-    app.clientside_callback(
-        browser_function("navigation.mjs", "arrive"),
+    in_browser(app, "navigation.mjs", "start", Input("page", "id"))
+    in_browser(
+        app,
+        "navigation.mjs",
+        "arrive",
         Input("arrival", "data"),
         prevent_initial_call=True,
     )
-    app.clientside_callback(
-        browser_function("navigation.mjs", "depart"),
+    in_browser(
+        app,
+        "navigation.mjs",
+        "depart",
         Input("destination", "data"),
         prevent_initial_call=True,
     )

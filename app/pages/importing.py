@@ -88,7 +88,7 @@ def register(app: Dash) -> None:
         Output({"reading": ALL}, "error"),
         Input({"reading": ALL}, "value"),
         State({"reading": ALL}, "id"),
-        State("upload", "data"),
+        State("upload", "data", allow_optional=True),
         prevent_initial_call=True,
     )(_correct)
     app.callback(
@@ -230,6 +230,8 @@ def _accept_bar(matrix: Path, reading: Reading) -> html.Div:
 
 
 def _correct(values: list[Any], ids: list[Any], upload: dict[str, Any]) -> tuple[Any, list[Any]]:
+    if not ids:  # Dash also calls this when the form leaves the page
+        return no_update, []
     try:
         options = ReadOptions.checked(forms.entered("reading", ids, values))
     except InputError as error:

@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html
 
-from genequilt.app.browser import browser_function
+from genequilt.app.browser import in_browser
 from genequilt.app.jobs.manager import JobManager
 from genequilt.app.jobs.tasks import perform
 from genequilt.app.views import parts
@@ -53,6 +53,4 @@ def register(app: Dash, jobs: JobManager) -> None:
             jobs.cancel(request["task"])
 
     for store, name in (("job-progress", "showProgress"), ("job-outcome", "finish")):
-        app.clientside_callback(
-            browser_function("jobs.mjs", name), Input(store, "data"), prevent_initial_call=True
-        )
+        in_browser(app, "jobs.mjs", name, Input(store, "data"), prevent_initial_call=True)

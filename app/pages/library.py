@@ -8,6 +8,7 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, html
 
 from genequilt.app import urls
+from genequilt.app.browser import in_browser
 from genequilt.app.context import current_library
 from genequilt.app.jobs.tasks import Task
 from genequilt.app.pages.frame import Page, header, job_request
@@ -30,7 +31,8 @@ def page(running: Sequence[Task]) -> Page:
         parts.icon("upload"),
         html.H1("Drop an expression matrix here"),
         html.P(
-            "TSV or CSV, gzipped or not, with a row for each gene. Drop a sample sheet with it if you have one."
+            "TSV or CSV, gzipped or not, with a row for each gene."
+            " Drop a sample sheet with it if you have one."
         ),
         html.Span("Choose files", className="button primary"),
     ]
@@ -82,8 +84,10 @@ def example_page(name: str) -> Page:
 
 
 def register(app: Dash) -> None:
-    app.clientside_callback(
-        "(text, options) => ({...options, quickFilterText: text})",
+    in_browser(
+        app,
+        "grids.mjs",
+        "withFilter",
         Output("library", "dashGridOptions"),
         Input("library-search", "value"),
         State("library", "dashGridOptions"),

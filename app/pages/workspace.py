@@ -15,6 +15,7 @@ from genequilt.app.views import VIEWS, controls, parts
 from genequilt.app.views.inspector import inspector
 from genequilt.core.errors import InputError, NotFoundError
 from genequilt.core.methods import SUMMARIES
+from genequilt.core.parameters import Parameters
 from genequilt.core.preparation import Preparation
 from genequilt.core.recipe import Recipe, Seed
 
@@ -126,7 +127,10 @@ def _settings(recipe: Recipe, shown: Shown | None) -> html.Aside:
         names = {"leave_out": current_library().store.load_dataset(recipe.dataset).sample_ids}
         fields = forms.form("setting", [Preparation], recipe.settings(), names)
     else:
-        models = [recipe.method.parameters, *([Seed] if recipe.method.uses_seed else [])]
+        models: list[type[Parameters]] = [
+            recipe.method.parameters,
+            *([Seed] if recipe.method.uses_seed else []),
+        ]
         fields = forms.form("setting", models, recipe.settings())
     notes = shown.result.notes if shown else ()
     if shown and not notes and recipe.method.name == "prepare":

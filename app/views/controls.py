@@ -6,7 +6,7 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, dcc, no_update
 
 from genequilt.app import forms
-from genequilt.app.browser import browser_function
+from genequilt.app.browser import in_browser
 from genequilt.app.context import shown_in
 from genequilt.app.figures.annotations import colourings
 from genequilt.app.shown import Shown
@@ -56,15 +56,19 @@ def register(app: Dash) -> None:
         State("scope", "data"),
         prevent_initial_call=True,
     )(_change_scope)
-    app.clientside_callback(
-        browser_function("link.mjs", "mirror"),
+    in_browser(
+        app,
+        "link.mjs",
+        "mirror",
         SCOPE,
         SELECTION,
         Input({"display": ALL}, "value"),
         State({"display": ALL}, "id"),
     )
-    app.clientside_callback(
-        browser_function("link.mjs", "selectFromChart"),
+    in_browser(
+        app,
+        "link.mjs",
+        "selectFromChart",
         Input({"selects": ALL}, "clickData"),
         prevent_initial_call=True,
     )

@@ -8,7 +8,7 @@ import numpy as np
 from dash import Dash, Input, Output, State, dcc, html
 
 from genequilt.app import urls
-from genequilt.app.browser import browser_function
+from genequilt.app.browser import in_browser
 from genequilt.app.context import shown_in
 from genequilt.app.figures import tiles
 from genequilt.app.figures.annotations import colourings
@@ -74,8 +74,10 @@ def register(app: Dash) -> None:
         lambda scope: group_labels(shown_in(scope))
     )
     app.callback(Output("heatmap-marks", "data"), SCOPE, SELECTION)(_marks)
-    app.clientside_callback(
-        browser_function("heatmap/viewer.mjs", "show"),
+    in_browser(
+        app,
+        "heatmap/viewer.mjs",
+        "show",
         Input("heatmap-layout", "data"),
         Input("heatmap-groups", "data"),
         Input("heatmap-marks", "data"),

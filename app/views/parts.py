@@ -54,7 +54,7 @@ def chart(figure: Figure | None = None, **options: Any) -> dcc.Graph:
 
 
 def grid(
-    rows: Sequence[Mapping[str, Any]],
+    rows: Sequence[Mapping[Any, Any]],
     columns: Sequence[Mapping[str, Any]],
     row_height: int = 26,
     **options: Any,
@@ -66,7 +66,6 @@ def grid(
         "enableCellTextSelection": True,
         "animateRows": False,
         "suppressMovableColumns": True,
-        "overlayNoRowsTemplate": " ",
     }
     return dag.AgGrid(
         rowData=rows,

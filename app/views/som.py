@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from dash import Dash, Input, Output, dcc, html
 
-from genequilt.app.browser import browser_function
+from genequilt.app.browser import in_browser
 from genequilt.app.context import shown_in
 from genequilt.app.figures.style import rounded
 from genequilt.app.selection import selected_genes
@@ -21,7 +21,10 @@ _OVERLAYS = {"labels": "Labelled", "outlines": "Outlined", "none": "Hidden"}
 
 def panel(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
     fit = shown.result.fit
-    errors = f"Quantisation error {fit.quantisation_error:.3g} · topographic error {fit.topographic_error:.1%}"
+    errors = (
+        f"Quantisation error {fit.quantisation_error:.3g}"
+        f" · topographic error {fit.topographic_error:.1%}"
+    )
     canvas = html.Div(id="map", className="viewer", tabIndex=0, role="application")
     setattr(canvas, "aria-label", "Self-organizing map. Arrow keys choose a cell.")
     return [
@@ -38,8 +41,10 @@ def panel(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
 def register(app: Dash) -> None:
     app.callback(Output("map-layout", "data"), SCOPE)(_layout)
     app.callback(Output("map-marks", "data"), SCOPE, SELECTION)(_marks)
-    app.clientside_callback(
-        browser_function("map/viewer.mjs", "show"),
+    in_browser(
+        app,
+        "map/viewer.mjs",
+        "show",
         Input("map-layout", "data"),
         Input("map-marks", "data"),
         Input({"display": "shading"}, "value"),

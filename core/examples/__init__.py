@@ -79,7 +79,7 @@ def bundled_gene_sets(name: str) -> GeneSets:
     sets = read_gmt(read_text(_DATA / f"{name.replace('-', '_')}.gmt.gz"))
     aliases = {}
     if name == "yeast-go":
-        aliases = {symbol: orf for orf, symbol in yeast_genes()["symbol"].items() if symbol}
+        aliases = {symbol: str(orf) for orf, symbol in yeast_genes()["symbol"].items() if symbol}
     return replace(sets, title=BUNDLED_GENE_SETS[name], aliases=aliases)
 
 

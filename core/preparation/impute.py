@@ -40,7 +40,8 @@ def _fill_rows(
             if not np.isnan(values[row, column]):
                 continue
             nearest[:] = np.inf
-            for place, gene in enumerate(shortlisted):
+            for place in range(len(shortlist)):
+                gene = int(shortlisted[place])
                 if shortlist[place] < nearest[-1] and not np.isnan(values[gene, column]):
                     offer(nearest, donors, shortlist[place], gene)
             if nearest[-1] == np.inf:

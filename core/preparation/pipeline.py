@@ -101,12 +101,12 @@ class _Draft:
         self.dataset = replace(self.dataset, scale=LOGGED.get(scale, scale))
 
     def drop_sparse_genes(self, max_missing: float) -> None:
-        self._drop_samples(np.isnan(self.values).all(axis=0), " with no values")
+        self._drop_samples(self._empty_samples(), " with no values")
         share = np.count_nonzero(np.isnan(self.values), axis=1) / len(self.columns)
         reason = f"over {100 * max_missing:g}% missing" if max_missing < 1 else "with no values"
         remedy = "Allow more missing values (--max-missing), or leave out the emptiest samples."
         self._keep_genes((share <= max_missing + 1e-12) & (share < 1), f"{reason} left out", remedy)
-        self._drop_samples(np.isnan(self.values).all(axis=0), " with no values in those genes")
+        self._drop_samples(self._empty_samples(), " with no values in those genes")
 
     def normalize(self, between: str) -> None:
         if between == "median":
@@ -175,6 +175,9 @@ class _Draft:
             reason = "set aside as constant, since a correlation needs variation"
             remedy = "Use the Euclidean distance, or data with more samples."
             self._keep_genes(~directionless(self.values, needs.distance), reason, remedy)
+
+    def _empty_samples(self) -> Mask:
+        return np.asarray(np.isnan(self.values).all(axis=0))
 
     def _change(self, values: Floats, note: str) -> None:
         self.dataset = replace(self.dataset, values=values)

@@ -121,7 +121,9 @@ def _layout(text: Text) -> tuple[str, Record, int]:
     rows = [cells for number, cells in records if number > line and len(cells) == width]
     if len(header) == width - 1 and any(cells[-1].strip() for cells in rows):
         header = ["", *header]  # R writes no name over the row names
-    elif (len(header) < width and any("".join(cells[len(header) :]).strip() for cells in rows)) or any(header[width:]):
+    elif (
+        len(header) < width and any("".join(cells[len(header) :]).strip() for cells in rows)
+    ) or any(header[width:]):
         width = len(header)
     return separator, (line, (header + [""] * width)[:width]), width
 

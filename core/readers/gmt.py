@@ -35,7 +35,7 @@ def read_gmt(text: Text) -> GeneSets:
     genes = encoded.dictionary.to_pylist()
     if not genes:
         raise InputError(
-            f"{text.name} lists no genes. In a GMT file they follow each set's name and description."
+            f"{text.name} lists no genes. In a GMT file they follow each set's description."
         )
     sets = pc.list_parent_indices(split).filter(named).to_numpy()
     pairs = np.sort(sets * len(genes) + encoded.indices.to_numpy())

@@ -1,4 +1,4 @@
-"""A plain table to a dataset: which column holds the IDs, which describe genes, which are samples."""
+"""A plain table to a dataset: which columns are IDs, annotations and samples."""
 
 import re
 from collections.abc import Sequence

@@ -47,7 +47,7 @@ def with_sample_sheet(dataset: Dataset, text: Text) -> Dataset:
 
 
 def _match(samples: list[str], names: list[str]) -> dict[int, int]:
-    """Sample position to sheet row: verbatim, then ignoring case and punctuation if that is clear."""
+    """Sample position to sheet row: verbatim, or else loosely if that is unambiguous."""
     if samples == names:
         return {position: position for position in range(len(samples))}
     verbatim = {name: row for row, name in enumerate(names)}

@@ -178,14 +178,14 @@ def fit_som(dataset: Dataset, parameters: SomParameters, seed: int) -> SelfOrgan
 
 
 def _usual_radius(grid: Grid, genes: int) -> float:
-    """One cell; less on a small map, which it would blur whole; more where cells outnumber genes."""
+    """One cell; less on a small map, which that would blur whole; more on a sparse one."""
     spacing = grid.cell_count / genes
     sparse = spacing if min(grid.rows, grid.columns) == 1 else np.sqrt(spacing)
     return round(float(max(min(1.0, 0.2 + max(grid.rows, grid.columns) / 20), sparse)), 2)
 
 
 def _on_main_axes(centred: Floats, grid: Grid) -> Floats:
-    """Each gene's rank, from 0 to 1, on the first two axes; the first runs along the longer side."""
+    """Each gene's rank, from 0 to 1, on the first two axes. The first runs the longer way."""
     axes = principal_axes(centred)[1][:2]
     scores = np.zeros((len(centred), 2))
     largest = np.abs(axes).argmax(axis=1)

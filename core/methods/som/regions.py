@@ -19,7 +19,7 @@ def grow_regions(grid: Grid, codebook: Floats, hits: Indices) -> tuple[Indices, 
     rows, columns = min(grid.rows, _MOST_PATCHES), min(grid.columns, _MOST_PATCHES)
     patches = (row * rows // grid.rows) * columns + column * columns // grid.columns
     cell_weights = hits + _EMPTY_WEIGHT
-    weights = np.bincount(patches, cell_weights)
+    weights = np.bincount(patches, cell_weights).astype(np.float64)
     shares = (cell_weights / weights[patches]).astype(np.float32)
     means = sparse.csr_array((shares, (patches, np.arange(grid.cell_count)))) @ codebook
     edges = patches[grid.edges]

@@ -1,0 +1,13 @@
+from pathlib import Path
+
+import pytest
+
+PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """Published datasets that the project may not redistribute. They lie beside the checkout."""
+    if not PUBLIC_DATA.is_dir():
+        pytest.skip("the public datasets are not in ../shared/data")
+    return PUBLIC_DATA
