@@ -82,6 +82,10 @@ class Catalogue:
         with self._connection() as database:
             database.execute("INSERT OR IGNORE INTO gene_sets VALUES (?, ?)", (sets_id, title))
 
+    def prefer_gene_sets(self, dataset_id: str, sets: str) -> None:
+        with self._connection() as database:
+            database.execute("UPDATE datasets SET gene_sets = ? WHERE id = ?", (sets, dataset_id))
+
     def dataset(self, dataset_id: str) -> DatasetEntry:
         with self._connection() as database:
             row = database.execute("SELECT * FROM datasets WHERE id = ?", (dataset_id,)).fetchone()

@@ -27,9 +27,8 @@ class Library:
     def open(cls, root: Path) -> "Library":
         library = cls(root.resolve())
         try:
-            # Unpublished data, and a cache that is unpickled, are for this user alone.
-            library.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            library.cache_dir.mkdir(mode=0o700, exist_ok=True)
+            library.root.mkdir(mode=0o700, parents=True, exist_ok=True)  # unpublished data
+            library.cache_dir()
         except OSError as error:
             raise InputError(
                 f"{root} cannot be used as the data folder: {error.strerror}."
@@ -37,10 +36,11 @@ class Library:
             ) from None
         return library
 
-    @property
     def cache_dir(self) -> Path:
-        """Holds only what can be computed again."""
-        return self.root / "cache"
+        """Holds only what can be computed again, and may be deleted at any time."""
+        folder = self.root / "cache"
+        folder.mkdir(mode=0o700, exist_ok=True)  # diskcache unpickles what it finds there
+        return folder
 
     @cached_property
     def store(self) -> Store:

@@ -26,6 +26,7 @@ dmc.pre_render_color_scheme()
 def create_app(settings: Settings) -> tuple[dash.Dash, JobManager]:
     library = Library.open(settings.data_dir)
     library.catalogue.gene_sets()  # a library from a newer release is refused here, not on a page
+    library.store.sweep()
     jobs = JobManager(library, settings.jobs)
     server = Flask(__name__, static_folder=None)
     server.extensions["library"] = library
@@ -39,6 +40,7 @@ def create_app(settings: Settings) -> tuple[dash.Dash, JobManager]:
         assets_ignore=r"^(?!main\.mjs$).*\.mjs$",  # main.mjs imports the rest
         suppress_callback_exceptions=True,
         background_callback_manager=jobs,
+        on_error=pages.report_fault,
         enable_mcp=False,
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">').replace(

@@ -9,7 +9,7 @@ let failed = null;
 let attempt = 0;
 let watchdog;
 
-/** Shows the card as "running", "uploading" or "stopped"; "" hides it. */
+/** Shows the card as "running" or "stopped"; "" hides it. */
 export function showCard(state, title = "", text = "", fraction = 0) {
   const card = document.getElementById("job-card");
   card.dataset.state = state;
@@ -56,14 +56,18 @@ export function finish(outcome) {
   const request = watched;
   forget();
   if (outcome.link) {
-    go(outcome.link, { replace: true });
+    go(outcome.link + (request.view ?? ""), { replace: true });
   } else if (outcome.cancelled) {
-    toast("Cancelled. Nothing was saved.");
+    toast("Cancelled.");
     go(request.back, { replace: true });
   } else {
     failed = request;
     showCard("stopped", `${request.title} did not finish`, outcome.error);
   }
+}
+
+export function cancel() {
+  if (watched) dash_clientside.set_props("job-cancel", { data: { task: watched.task, attempt } });
 }
 
 export const retry = () => watch(failed);

@@ -17,6 +17,7 @@ const actions = {
   "add-sheet": (data) => uploads.chooseSheet(data),
   "remove-sheet": (data) => uploads.removeSheet(data),
   "add-gene-sets": (data) => uploads.chooseGeneSets(data),
+  "cancel-job": () => jobs.cancel(),
   "close-job": () => jobs.close(),
   "retry-job": () => jobs.retry(),
   "show-whole": () => showWhole(),

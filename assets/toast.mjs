@@ -8,3 +8,5 @@ export function toast(message, { problem = false } = {}) {
   clearTimeout(timer);
   timer = setTimeout(() => (element.className = ""), problem ? 12000 : 2500);
 }
+
+export const complain = (message) => toast(String(message), { problem: true });

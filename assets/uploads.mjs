@@ -1,7 +1,7 @@
 // Files go up as plain request bodies, so that the tab never holds one in memory.
 import { showCard } from "./jobs.mjs";
 import { go, reopen } from "./navigation.mjs";
-import { toast } from "./toast.mjs";
+import { complain, toast } from "./toast.mjs";
 
 const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
 
@@ -31,8 +31,6 @@ function choose(multiple, use) {
   input.onchange = () => use([...input.files]).catch(complain);
   input.click();
 }
-
-const complain = (message) => toast(String(message), { problem: true });
 
 /** Of two files, the smaller is the sample sheet. */
 async function sendMatrix(files, { to, limit }) {

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -103,7 +103,14 @@ def groups_as_gmt(result: Result[Any]) -> str:
     return "".join("\t".join(line) + "\n" for line in lines)
 
 
-def write_files(files: Files, folder: Path) -> None:
+def write_files(files: Files, folder: Path, inputs: Iterable[Path] = ()) -> None:
+    """Write into `folder`, unless that would replace one of the `inputs`."""
+    targets = {(folder / name).resolve() for name in files}
+    for path in inputs:
+        if path.resolve() in targets:
+            raise InputError(
+                f"Writing to {folder} would replace your {path.name}. Choose another folder."
+            )
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():

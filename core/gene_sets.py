@@ -57,9 +57,8 @@ def match_genes(genes: pd.DataFrame, sets: GeneSets) -> Match:
     """Use the column that names the most genes of the collection; the IDs, if it is a tie."""
     some = genes.iloc[:: max(1, len(genes) // _ROWS_TO_LOOK_AT)]
     # Distinct genes are counted, so that a column of one repeated word cannot win.
-    column = str(
-        max(genes.columns, key=lambda name: len(set(sets.positions(some[name].tolist())) - {-1}))
-    )
+    found = {name: len(set(sets.positions(some[name].tolist())) - {-1}) for name in some.columns}
+    column = max(found, key=lambda name: found[name])
     names = genes[column].tolist()
     positions = sets.positions(names)
     matched = np.count_nonzero(positions >= 0)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from genequilt.app.faults import plain_message
 from genequilt.core.errors import InputError
 from genequilt.core.methods import SUMMARIES
 
@@ -36,10 +37,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except InputError as error:
-            raise click.ClickException(str(error)) from None
-        except MemoryError:
-            raise click.ClickException("Memory ran out. Keep fewer genes (--top-genes).") from None
+        except (InputError, MemoryError) as error:
+            raise click.ClickException(plain_message(error)) from None
 
 
 @click.group(cls=_Commands, invoke_without_command=True)

@@ -75,6 +75,9 @@ class _Inputs:
             "gene_sets": _relative(Path(sets), folder) if sets and Path(sets).is_file() else sets,
         }
 
+    def paths(self) -> list[Path]:
+        return [Path(name) for name in (*self.files, self.samples, self.gene_sets) if name]
+
     def read(self) -> Dataset:
         with _progress_bar():
             return read_dataset(self.files, self.reading, self.samples)
@@ -106,7 +109,7 @@ def read(out: Path | None, data_dir: Path | None, **typed: Any) -> None:
     _tell(dataset.notes)
     click.echo(f"{_size(dataset)}, {dataset.scale}")
     if out:
-        export.write_files(export.dataset_files(dataset, inputs.to_json(out)), out)
+        export.write_files(export.dataset_files(dataset, inputs.to_json(out)), out, inputs.paths())
     if data_dir:
         Library.open(data_dir).add_dataset(dataset, title_of(inputs.files[0]))
         click.echo(urls.method_form(dataset.id, "prepare"))
@@ -168,7 +171,7 @@ def _analyse(
     groups = f", {len(result.groups):,} groups" if len(result.groups) else ""
     click.echo(f"{recipe.method.title}: {_size(result.dataset)}{groups}")
     if out:
-        export.write_files(files, out)
+        export.write_files(files, out, inputs.paths())
     if library:
         if sets and sets_name not in BUNDLED_GENE_SETS:
             sets_name = library.add_gene_sets(sets)

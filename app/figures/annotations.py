@@ -24,8 +24,13 @@ class Colouring(NamedTuple):
 
 def colourings(samples: pd.DataFrame) -> list[Colouring]:
     """One for each annotation that sorts the samples into a few kinds, or is a number."""
-    found = (_colouring(str(name), samples[name].tolist()) for name in samples.columns[1:])
-    return [colouring for colouring in found if colouring]
+    found: list[Colouring] = []
+    for name in samples.columns[1:]:
+        # Each annotation starts where the last left off, so that their colours differ.
+        used = sum(len(earlier.legend) for earlier in found if not earlier.numeric)
+        if colouring := _colouring(name, samples[name].tolist(), used):
+            found.append(colouring)
+    return found
 
 
 def colouring_named(samples: pd.DataFrame, name: str | None) -> Colouring:
@@ -33,7 +38,7 @@ def colouring_named(samples: pd.DataFrame, name: str | None) -> Colouring:
     return next((each for each in colourings(samples) if each.name == name), plain)
 
 
-def _colouring(name: str, values: list[str]) -> Colouring | None:
+def _colouring(name: str, values: list[str], first_colour: int) -> Colouring | None:
     levels = [level for level in dict.fromkeys(values) if level not in ("", "NA")]
     numbers = pd.to_numeric(pd.Series(levels, dtype=object), errors="coerce").to_numpy(dtype=float)
     padded = any(level[:1] == "0" and level[1:2].isdigit() for level in levels)  # codes, like 007
@@ -44,7 +49,9 @@ def _colouring(name: str, values: list[str]) -> Colouring | None:
         colours = dict(zip(levels, shades, strict=True))
         legend = {levels[end]: shades[end] for end in (numbers.argmin(), numbers.argmax())}
     elif 1 < len(levels) <= _MOST_LEVELS and len(levels) < max(len(values), _FEW_NUMBERS):
-        legend = colours = {level: category_colour(place) for place, level in enumerate(levels)}
+        legend = colours = {
+            level: category_colour(place) for place, level in enumerate(levels, first_colour)
+        }
     else:
         return None
     return Colouring(name, values, [colours.get(v, NEUTRAL) for v in values], legend, bool(numeric))

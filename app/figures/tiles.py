@@ -58,7 +58,7 @@ def drawable_tree(tree: Tree) -> np.ndarray[Any, Any]:
 
 @lru_cache(maxsize=32)
 def pyramid(library: Library, result_id: str, how: Standardize) -> Pyramid:
-    cache, key = Folders(library.cache_dir / "tiles", "heatmap"), content_id([result_id, how])
+    cache, key = Folders(library.cache_dir() / "tiles", "heatmap"), content_id([result_id, how])
     if key not in cache:
         cache.save(_build(stored_result(library, result_id), how), key)
     scale, levels = cache.load(key)

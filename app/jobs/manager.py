@@ -7,11 +7,12 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
+from pathlib import Path
 from typing import Any
 
-import diskcache
 from dash import DiskcacheManager
 
+from genequilt.app.jobs.cache import KEPT_SECONDS, open_job_cache, progress_key
 from genequilt.app.jobs.processes import CONTEXT
 from genequilt.app.jobs.tasks import Outcome, Task, run_job
 from genequilt.app.library import Library
@@ -36,13 +37,12 @@ class JobManager(DiskcacheManager):
     """A job's key is its task's hash, so every page that asks for a task watches the same job."""
 
     def __init__(self, library: Library, slots: int) -> None:
-        self._root = library.root
+        self._library = library
         self._jobs: dict[str, _Job] = {}
         self._lock = threading.Lock()
         self._launching = threading.Lock()
         self._slots = ThreadPoolExecutor(slots, thread_name_prefix="job")
-        cache = diskcache.Cache(library.cache_dir / "jobs")
-        super().__init__(cache)  # type: ignore[no-untyped-call]
+        super().__init__(open_job_cache(library))  # type: ignore[no-untyped-call]
 
     def tasks(self) -> list[Task]:
         """Those that are waiting or running."""
@@ -56,7 +56,7 @@ class JobManager(DiskcacheManager):
             if job is not None:
                 if job.process is not None:
                     job.process.kill()
-                self.handle.set(key, {"cancelled": True}, expire=3600)
+                self.handle.set(key, {"cancelled": True}, expire=KEPT_SECONDS)
 
     def close(self) -> None:
         for task in self.tasks():
@@ -71,9 +71,11 @@ class JobManager(DiskcacheManager):
 
     def call_job_fn(self, key: str, job_fn: Any, args: Any, context: Any) -> str:
         with self._lock:
+            if not Path(self.handle.directory, "cache.db").exists():  # deleted while we ran
+                self.handle = open_job_cache(self._library)
             if key not in self._jobs:
                 self.handle.delete(key)
-                self.handle.delete(f"{key}-progress")
+                self.handle.delete(progress_key(key))
                 self._jobs[key] = job = _Job(args[0]["task"])
                 self._slots.submit(self._run, key, job, job_fn, args[0])
         return key
@@ -87,7 +89,7 @@ class JobManager(DiskcacheManager):
         starting = (
             "Starting" if job.process else "Getting ready; after an install this takes a while"
         )
-        fraction, label = self.handle.get(f"{key}-progress", (0, starting))
+        fraction, label = self.handle.get(progress_key(key), (0, starting))
         if key in waiting:
             ahead = waiting.index(key)
             label = f"Waiting behind {counted(ahead, 'other job')}" if ahead else "Next in line"
@@ -117,7 +119,9 @@ class JobManager(DiskcacheManager):
                 if self._jobs.get(key) is not job:
                     return
                 job.taken_up = True
-            process = CONTEXT.Process(target=run_job, args=(callback, request, self._root, key))
+            process = CONTEXT.Process(
+                target=run_job, args=(callback, request, self._library.root, key)
+            )
             # multiprocessing polls its other children when it starts one, and is not thread-safe.
             with self._launching:
                 process.start()

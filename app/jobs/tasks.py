@@ -1,20 +1,18 @@
 """What a job does. Each task saves its own outcome, so a closed tab loses nothing."""
 
-import logging
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import diskcache
-
 from genequilt.app import urls
+from genequilt.app.faults import plain_message
 from genequilt.app.figures.tiles import pyramid, usual_standardization
+from genequilt.app.jobs.cache import KEPT_SECONDS, open_job_cache, progress_key
 from genequilt.app.library import Library
 from genequilt.app.shown import stored_result
 from genequilt.app.uploads import Upload
 from genequilt.core import progress
-from genequilt.core.errors import InputError
 from genequilt.core.examples import EXAMPLES
 from genequilt.core.readers import ReadOptions
 from genequilt.core.recipe import Recipe
@@ -23,7 +21,6 @@ Task = Mapping[str, Any]
 Outcome = dict[str, Any]
 Report = Callable[[float, str], None]
 
-_KEPT_SECONDS = 3600
 _REPORT_SECONDS = 0.05
 
 
@@ -33,30 +30,23 @@ def perform(set_progress: Report, request: Mapping[str, Any], library: Library) 
     try:
         with progress.listening(set_progress):
             return {"link": _TASKS[task["kind"]](library, task)}
-    except InputError as error:
-        return {"error": str(error)}
-    except MemoryError:
-        return {"error": "Memory ran out. Keep fewer genes under Prepare, and run it again."}
-    except OSError as error:
-        return {"error": f"The data folder could not be written: {error.strerror}."}
-    except Exception:
-        logging.exception("The task %s failed", task)
-        return {"error": "genequilt met a fault of its own. The details are in the server's log."}
+    except Exception as error:
+        return {"error": plain_message(error)}
 
 
 def run_job(callback: Callable[..., Outcome], request: Task, root: Path, key: str) -> None:
     """The body of a job's process."""
     library = Library(root)
     last_report, last_label = 0.0, ""
-    with diskcache.Cache(library.cache_dir / "jobs") as cache:
+    with open_job_cache(library) as cache:
 
         def report(fraction: float, label: str) -> None:
             nonlocal last_report, last_label
             if label != last_label or time.monotonic() - last_report > _REPORT_SECONDS:
                 last_report, last_label = time.monotonic(), label
-                cache.set(f"{key}-progress", (fraction, label), expire=_KEPT_SECONDS)
+                cache.set(progress_key(key), (fraction, label), expire=KEPT_SECONDS)
 
-        cache.set(key, callback(report, request, library), expire=_KEPT_SECONDS)
+        cache.set(key, callback(report, request, library), expire=KEPT_SECONDS)
 
 
 def _fit(library: Library, task: Task) -> str:

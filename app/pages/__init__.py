@@ -4,15 +4,16 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, dcc, html
+from dash import Dash, Input, Output, dcc, html, set_props
 
 from genequilt.app import urls, views
 from genequilt.app.browser import in_browser
+from genequilt.app.faults import plain_message
 from genequilt.app.jobs.manager import JobManager
 from genequilt.app.pages import importing, job_card, library, workspace
 from genequilt.app.pages.frame import Page, header
 from genequilt.app.views import parts
-from genequilt.core.errors import InputError, NotFoundError
+from genequilt.core.errors import NotFoundError
 
 _TEAL = ["#e6f7f6", "#ccefed", "#9fdfdc", "#6ccdc9", "#3fbab5",
          "#1fa5a0", "#0d7f7c", "#0b6f6c", "#095c5a", "#074947"]  # fmt: skip
@@ -28,6 +29,8 @@ def register(app: Dash, jobs: JobManager) -> None:
     shell = [
         html.Div(id="page"),
         *job_card.layout(),
+        html.Div(id="toast", role="status"),
+        dcc.Store("fault"),
         dcc.Store("address"),
         dcc.Store("arrival"),
         dcc.Store("destination"),
@@ -61,20 +64,28 @@ def register(app: Dash, jobs: JobManager) -> None:
         Input("destination", "data"),
         prevent_initial_call=True,
     )
+    in_browser(app, "toast.mjs", "complain", Input("fault", "data"), prevent_initial_call=True)
     job_card.register(app, jobs)
     for module in (library, importing, workspace, views):
         module.register(app)
 
 
+def report_fault(error: Exception) -> None:
+    """A callback that fails says so on the page, which would otherwise just stop changing."""
+    set_props("fault", {"data": plain_message(error)})
+
+
 def _page_or_reason(link: str, jobs: JobManager) -> Page:
     try:
         return _page(link, jobs)
-    except InputError as error:
+    except Exception as error:
         title = (
             "Nothing is here" if isinstance(error, NotFoundError) else "This link cannot be opened"
         )
         home = html.A("Go to the library", href=urls.LIBRARY, className="button primary")
-        return Page(title, [header(), parts.notice(title, str(error), home, kind="whole")])
+        return Page(
+            title, [header(), parts.notice(title, plain_message(error), home, kind="whole")]
+        )
 
 
 def _page(link: str, jobs: JobManager) -> Page:

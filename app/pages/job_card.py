@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, dcc, html
+from dash import Dash, Input, Output, dcc, html
 
 from genequilt.app.browser import in_browser
 from genequilt.app.jobs.manager import JobManager
@@ -15,7 +15,10 @@ _POLL_MILLISECONDS = 80
 def layout() -> list[Any]:
     """assets/jobs.mjs fills in the texts and shows the buttons that suit the job's state."""
     buttons = [
-        html.Button("Cancel", id="cancel-job", className="button when-running"),
+        parts.with_data(
+            html.Button("Cancel", id="cancel-job", className="button when-running"),
+            action="cancel-job",
+        ),
         parts.with_data(html.Button("Close", className="button when-stopped"), action="close-job"),
         parts.with_data(
             html.Button("Try again", className="button primary when-stopped"), action="retry-job"
@@ -27,10 +30,11 @@ def layout() -> list[Any]:
         html.Progress(max=1, className="when-running"),
         html.Div(buttons, className="actions"),
     ]
-    stores = [dcc.Store(name) for name in ("job-request", "job-progress", "job-outcome")]
+    stores = [
+        dcc.Store(name) for name in ("job-request", "job-progress", "job-outcome", "job-cancel")
+    ]
     return [
         html.Section(card, id="job-card", className="job-card"),
-        html.Div(id="toast", role="status"),
         *stores,
     ]
 
@@ -45,12 +49,8 @@ def register(app: Dash, jobs: JobManager) -> None:
         prevent_initial_call=True,
     )(perform)
 
-    @app.callback(
-        Input("cancel-job", "n_clicks"), State("job-request", "data"), prevent_initial_call=True
+    app.callback(Input("job-cancel", "data"), prevent_initial_call=True)(
+        lambda request: jobs.cancel(request["task"])
     )
-    def cancel(_: int, request: dict[str, Any] | None) -> None:
-        if request:
-            jobs.cancel(request["task"])
-
     for store, name in (("job-progress", "showProgress"), ("job-outcome", "finish")):
         in_browser(app, "jobs.mjs", name, Input(store, "data"), prevent_initial_call=True)

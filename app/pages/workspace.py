@@ -145,7 +145,7 @@ def _settings(recipe: Recipe, shown: Shown | None) -> html.Aside:
         parts_in_order.append(
             html.Div([html.H3("What was done"), parts.note_list(notes)], className="done scrolls")
         )
-    return html.Aside(parts_in_order, className="settings")
+    return html.Aside(parts_in_order, className=f"settings {recipe.method.name}")
 
 
 def _tools(shown: Shown) -> list[Any]:

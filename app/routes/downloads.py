@@ -23,7 +23,8 @@ def result_file(result_id: str, name: str) -> Response:
     files = dict(
         export.result_files(shown.result, shown.enrichment, inputs={"gene_sets": shown.gene_sets})
     )
-    files.setdefault("matrix.tsv", shown.result.dataset.to_table())
+    if name in ("matrix.tsv", "all.zip") and "matrix.tsv" not in files:
+        files["matrix.tsv"] = shown.result.dataset.to_table()
     if name != "all.zip":
         return _download(name, export.encoded(files[name]) if name in files else abort(404))
     packed = io.BytesIO()

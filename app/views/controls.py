@@ -78,7 +78,9 @@ def _change_scope(
     values: list[Any], sets: str, ids: list[Any], scope: dict[str, Any]
 ) -> tuple[Any, list[Any]]:
     try:
-        view = shown_in(scope | forms.entered("grouping", ids, values) | {"sets": sets}).view
+        shown = shown_in(scope | forms.entered("grouping", ids, values) | {"sets": sets})
     except InputError as error:
         return no_update, [str(error)] * len(ids)
-    return no_update if scope | view == scope else scope | view, [None] * len(ids)
+    if sets != scope["sets"]:
+        shown.library.catalogue.prefer_gene_sets(shown.result.recipe.dataset, sets)
+    return no_update if scope | shown.view == scope else scope | shown.view, [None] * len(ids)

@@ -1,5 +1,5 @@
 // A tree beside an axis. Nodes are numbered as SciPy does, with leaves in heatmap order.
-const NARROWEST_BRANCH = 2;
+const NARROWEST_BRANCH = 5;
 
 export class Dendrogram {
   /** `merges` holds left, right and height for each join. */

@@ -5,6 +5,8 @@ export const TRACK = 11;
 export const GROUP_BAR = 7;
 export const LEGEND = 24;
 export const NAMED_ROW = 9;
+const LEFT = 10;
+const KEY_WIDTH = 246;
 
 export function clipped(context, x, y, width, height, draw) {
   context.save();
@@ -59,7 +61,8 @@ export function drawSampleNames(context, { rows, columns, layout }, room, theme)
   context.fillStyle = theme.muted;
   context.textAlign = "right";
   context.rotate(-Math.PI / 2);
-  for (const column of columns.visible(Math.ceil(10 / columns.cell))) {
+  for (const column of columns.visible(Math.ceil(11 / columns.cell))) {
+    if (!columns.contains(columns.pixel(column + 0.5))) continue;
     const name = layout.samples[layout.sampleOrder[column]];
     context.fillText(shortened(context, name, room - 8), -(rows.offset + rows.length + 5), columns.pixel(column + 0.5));
   }
@@ -87,27 +90,33 @@ export function drawTracks(context, { rows, columns, layout }, width, theme) {
   });
 }
 
-/** The entries of the tracks' legend, flowed into lines after the colour key. */
+/** Each track's name and levels, flowed into lines after the colour key. Those past three lines are left to hover. */
 export function flowLegend(context, tracks, width, theme) {
   context.font = `11px ${theme.font}`;
-  let [x, line] = [250, 0];
-  const entries = tracks.flatMap((track) => track.legend).map(([level, colour]) => {
-    const text = fitted(context, level, 150);
-    const size = context.measureText(text).width + 24;
-    if (x + size > width) [x, line] = [10, line + 1];
-    x += size;
-    return { text, colour, x: x - size, line };
+  let [x, line] = [KEY_WIDTH, 0];
+  const flowed = tracks.map((track) => {
+    const entries = [[`${track.name}:`], ...track.legend].map(([level, colour]) => {
+      const text = fitted(context, level, 150);
+      return { text, colour, size: context.measureText(text).width + (colour ? 22 : 6) };
+    });
+    if (x + entries.reduce((total, entry) => total + entry.size, 0) > width) [x, line] = [LEFT, line + 1];
+    for (const entry of entries) {
+      if (x + entry.size > width) [x, line] = [LEFT, line + 1];
+      Object.assign(entry, { x, line });
+      x += entry.size;
+    }
+    x += 10;
+    return entries;
   });
-  return entries.filter((entry) => entry.line < 3);
+  return flowed.filter((entries) => entries.at(-1).line < 3).flat();
 }
 
 export function drawLegend(context, y, entries, stops, ends, theme) {
-  const swatch = (x, line, colour, text) => {
-    context.fillStyle = colour;
-    context.fillRect(x, y + line * 15 - 4, 9, 9);
-    context.fillStyle = theme.muted;
-    context.fillText(text, x + 13, y + line * 15);
-  };
-  swatch(drawKey(context, 10, y, stops, ends, theme) + 12, 0, theme.missing, "missing");
-  for (const { x, line, colour, text } of entries) swatch(x, line, colour, text);
+  const missing = { x: drawKey(context, LEFT, y, stops, ends, theme) + 12, line: 0, colour: theme.missing, text: "missing" };
+  for (const { x, line, colour, text } of [missing, ...entries]) {
+    context.fillStyle = colour ?? theme.ink;
+    if (colour) context.fillRect(x, y + line * 15 - 4, 9, 9);
+    if (colour) context.fillStyle = theme.muted;
+    context.fillText(text, x + (colour ? 13 : 0), y + line * 15);
+  }
 }

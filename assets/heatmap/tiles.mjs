@@ -53,7 +53,7 @@ export class Tiles {
   /** Draws what is in view, and returns whether all of it was there at full sharpness. */
   draw(context, rows, columns, colours) {
     const rowsPerPixel = 1 / (rows.cell * devicePixelRatio);
-    const level = Math.min(Math.max(Math.ceil(Math.log2(rowsPerPixel)), 0), this.layout.levels - 1);
+    const level = Math.min(Math.max(Math.round(Math.log2(rowsPerPixel)), 0), this.layout.levels - 1);
     const wanted = [...rows.visible(this.span(level))].map((first) => this.tiles.get(this.address(level, first)));
     const sharp = wanted.every(Boolean);
     context.imageSmoothingEnabled = false;

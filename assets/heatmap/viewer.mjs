@@ -114,8 +114,8 @@ class Heatmap {
     clipped(context, columns.offset, 0, columns.length, height, () => {
       const place = (x, depth) => [x, EDGE + this.treeRoom * (1 - depth)];
       this.sampleTree?.draw(context, columns, place, () => theme.muted);
-      margins.drawSampleNames(context, this, this.nameRoom, theme);
     });
+    clipped(context, 0, 0, width, height, () => margins.drawSampleNames(context, this, this.nameRoom, theme));
     margins.drawTracks(context, this, width, theme);
     this.paintScrollBar(context, theme);
     const ends = [-1, 1].map((sign) => `${+(layout.scale.centre + sign * this.limit).toPrecision(2)}`.replace("-", "−"));

@@ -16,7 +16,7 @@ class Preparation(Parameters):
         "auto",
         "Logarithm",
         "Puts doubling and halving on an equal footing.",
-        labels={"auto": "Log2 unless already logged", "log2": "Log2 always"},
+        labels={"auto": "Log2 if not logged yet", "log2": "Log2 always"},
     )
     floor: float | None = setting(
         None,

@@ -1,5 +1,7 @@
 """Datasets, results and gene sets as files. Everything here is immutable and named by a hash."""
 
+import shutil
+import time
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,9 @@ from genequilt.core.gene_sets import GeneSets
 from genequilt.core.preparation import Prepared
 from genequilt.core.recipe import Recipe
 from genequilt.core.result import Result
-from genequilt.core.store.folders import Folders, Record
+from genequilt.core.store.folders import ASIDE, Folders, Record
+
+_LONGEST_WRITE_SECONDS = 3600
 
 
 class Store:
@@ -108,6 +112,12 @@ class Store:
 
     def save_answer(self, key: str, answer_id: str) -> None:
         self.answers.save(Record({"id": answer_id}, {}), key)
+
+    def sweep(self) -> None:
+        """Remove what processes left half-written when they were killed."""
+        for aside in self.root.glob(f"*/{ASIDE}*"):
+            if time.time() - aside.stat().st_mtime > _LONGEST_WRITE_SECONDS:
+                shutil.rmtree(aside, ignore_errors=True)
 
     def lock(self, key: str) -> BaseFileLock:
         """Held while a key's answer is computed. The system frees it if the process is killed."""

@@ -15,6 +15,7 @@ from genequilt.core.errors import InputError, NotFoundError
 from genequilt.core.hashing import ID_LENGTH, content_id
 
 FORMAT = 1
+ASIDE = ".writing-"
 
 _ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
 
@@ -50,23 +51,18 @@ class Folders:
             return record_id
         self.root.mkdir(parents=True, exist_ok=True)
         manifest = json.dumps({"format": FORMAT, "arrays": list(record.arrays), **record.manifest})
-        with tempfile.TemporaryDirectory(dir=self.root, prefix=".writing-") as aside:
+        with tempfile.TemporaryDirectory(dir=self.root, prefix=ASIDE) as aside:
             folder = Path(aside) / record_id
             folder.mkdir()
             for name, array in record.arrays.items():
                 _write(folder / f"{name}.npy", partial(np.save, arr=array, allow_pickle=False))
             _write(folder / "manifest.json", lambda file: file.write(manifest.encode()))
-            self.adopt(folder)
+            try:
+                folder.rename(self.path(record_id))
+            except OSError:
+                if record_id not in self:  # otherwise another process saved it first
+                    raise
         return record_id
-
-    def adopt(self, folder: Path) -> None:
-        """Move a finished record here, from the same disk."""
-        self.root.mkdir(parents=True, exist_ok=True)
-        try:
-            folder.rename(self.path(folder.name))
-        except OSError:
-            if folder.name not in self:  # otherwise another process saved it first
-                raise
 
     def load(self, record_id: str) -> Record:
         folder = self.path(record_id)

@@ -1,0 +1,55 @@
+"""What a user does, in the words of the page."""
+
+import re
+
+from playwright.sync_api import expect
+
+
+def drop(page, *files):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose files").click()
+    chooser.value.set_files(files)
+
+
+def accept(page):
+    page.get_by_role("button", name="Accept and cluster").click()
+    wait_for_heatmap(page)
+
+
+def wait_for_heatmap(page):
+    expect(page.locator("#heatmap")).to_have_attribute("data-sharp", "true")
+    expect(page.locator(".inspector header")).to_be_visible()
+
+
+def go_to(page, method):
+    page.locator(".rail").get_by_text(method, exact=True).click()
+    expect(page).to_have_title(re.compile(f"^{method} ·"))
+
+
+def run(page):
+    """Press the form's button and wait for the new result's page."""
+    old = page.locator("#run").element_handle()
+    old.click()
+    old.wait_for_element_state("hidden")
+    expect(page.get_by_role("button", name="Share")).to_be_visible()
+
+
+def field(page, label):
+    return page.locator("input:visible").and_(page.get_by_label(label, exact=True))
+
+
+def choose(page, label, option):
+    field(page, label).click()
+    page.get_by_role("option", name=option).click()
+
+
+def share(page):
+    page.get_by_role("button", name="Share").click()
+    expect(page.locator("#toast")).to_contain_text("Link copied")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def download(page, press):
+    with page.expect_download() as started:
+        press.click()
+    return started.value.path()
