@@ -55,7 +55,7 @@ def _fit(library: Library, task: Task) -> str:
 
 def _open_example(library: Library, task: Task) -> str:
     example = EXAMPLES[task["name"]]
-    entry = library.add_dataset(example.read(), example.title)
+    entry = library.add_dataset(example.read(), example.title, example.gene_sets)
     return _run(library, Recipe.from_settings(entry.id, example.method, example.settings))
 
 

@@ -28,6 +28,7 @@ class Example:
     credit: str
     matrix: str
     samples: str | None
+    gene_sets: str
     method: str
     settings: dict[str, Any] = field(default_factory=dict)
 
@@ -45,30 +46,29 @@ EXAMPLES = {
         credit="Eisen et al. 1998",
         matrix="eisen1998_6221.tsv.gz",
         samples="eisen1998_6221.samples.tsv",
+        gene_sets="yeast-go",
         method="hierarchical",
+        settings={"linkage": "ward"},
     ),
     "kidney": Example(
         title="Kidney cancer",
         shape="22,645 probes × 17 samples",
         description="Clear cell tumours beside normal kidney, as independent gene modules.",
-        credit="Lenburg et al. 2003, GEO GDS507",
+        credit="GEO GDS507",
         matrix="GDS507.soft.gz",
         samples=None,
+        gene_sets="human-go",
         method="ica",
-        settings={
-            "between": "quantile",
-            "top_genes": 8000,
-            "standardize": "centre",
-            "components": 8,
-        },
+        settings={"between": "quantile", "standardize": "centre", "components": 5},
     ),
     "leukaemia": Example(
         title="Leukaemia",
         shape="3,051 probes × 38 samples",
-        description="Lymphoblastic and myeloid leukaemia fall apart on the principal components.",
+        description="Lymphoblastic and myeloid leukaemia separate on the principal components.",
         credit="Golub et al. 1999",
         matrix="golub1999_train3051.tsv.gz",
         samples="golub1999_train3051.samples.tsv",
+        gene_sets="human-go",
         method="pca",
     ),
 }

@@ -85,12 +85,12 @@ def matrix_from_table(table: Table, options: ReadOptions) -> Dataset:
     rows = _row_table(table, id_column, annotations)
     columns = pd.DataFrame({"id": [header[c] or f"column {c + 1}" for c in samples]}, dtype=str)
     matrix = values[samples]
-    genes, sample_table = (rows, columns) if options.rows == "genes" else (columns, rows)
+    genes, sample_table = (rows, columns) if options.rows_are == "genes" else (columns, rows)
     dates = [gene for gene in genes["id"] if _LOOKS_LIKE_A_DATE.fullmatch(gene)]
     if dates:
         notes.append(f"These IDs look like symbols that a spreadsheet made dates: {listed(dates)}.")
     return Dataset.from_values(
-        matrix.T if options.rows == "genes" else matrix,
+        matrix.T if options.rows_are == "genes" else matrix,
         genes,
         sample_table,
         source=name,

@@ -30,6 +30,6 @@ class ReadOptions(Parameters):
         labels={"point": "Point (1.5)", "comma": "Comma (1,5)"},
         blank="From the values",
     )
-    rows: Literal["genes", "samples"] = setting(
+    rows_are: Literal["genes", "samples"] = setting(
         "genes", "Rows are", "Most files have a row for each gene."
     )

@@ -43,7 +43,7 @@ def genequilt(*arguments, succeeds=True):
 
 
 def table(path, **options):
-    return pd.read_csv(path, sep="\t", float_precision="round_trip", **options)
+    return pd.read_csv(path, sep="\t", **options)
 
 
 def gene_lists(folder):
@@ -91,6 +91,12 @@ def test_command_files_link_function_and_recipe_all_agree(method, study, tmp_pat
     genequilt("run", out / "recipe.json", "--out", tmp_path / "again")
     for path in out.iterdir():
         assert path.read_bytes() == (tmp_path / "again" / path.name).read_bytes(), path.name
+
+
+@pytest.mark.parametrize("command", main.list_commands(None))
+def test_no_two_settings_share_a_flag(command):
+    names = [parameter.name for parameter in main.get_command(None, command).params]
+    assert len(names) == len(set(names))
 
 
 def test_written_tree_and_p_values_equal_scipys(study, tmp_path):
