@@ -40,7 +40,7 @@ def control(
         "id": {kind: setting.name},
         "label": setting.title,
         "description": setting.hint,
-        "inputWrapperOrder": ["label", "input", "description"],
+        "inputWrapperOrder": ["label", "input", "error", "description"],
         "placeholder": setting.blank,
         "size": "xs",
     } | own

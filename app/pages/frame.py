@@ -30,7 +30,7 @@ def header(subject: Any = None, *tools: Any) -> html.Header:
         className="icon-button",
         variant="transparent",
     )
-    setattr(theme, "aria-label", "Switch between light and dark")
+    parts.labelled(theme, "Switch between light and dark")
     home = html.A([logo, "genequilt"], href=urls.LIBRARY, className="brand", title="Library")
     return html.Header(
         [home, html.Div(subject, className="subject"), *tools, theme], className="top"

@@ -19,10 +19,8 @@ def layout() -> list[Any]:
             html.Button("Cancel", id="cancel-job", className="button when-running"),
             action="cancel-job",
         ),
-        parts.with_data(html.Button("Close", className="button when-stopped"), action="close-job"),
-        parts.with_data(
-            html.Button("Try again", className="button primary when-stopped"), action="retry-job"
-        ),
+        parts.button("Close", "button when-stopped", action="close-job"),
+        parts.button("Try again", "button primary when-stopped", action="retry-job"),
     ]
     card = [
         html.H2(),
@@ -33,10 +31,7 @@ def layout() -> list[Any]:
     stores = [
         dcc.Store(name) for name in ("job-request", "job-progress", "job-outcome", "job-cancel")
     ]
-    return [
-        html.Section(card, id="job-card", className="job-card"),
-        *stores,
-    ]
+    return [html.Section(card, id="job-card", className="job-card"), *stores]
 
 
 def register(app: Dash, jobs: JobManager) -> None:

@@ -36,8 +36,9 @@ def page(running: Sequence[Task]) -> Page:
         ),
         html.Span("Choose files", className="button primary"),
     ]
-    drop = parts.with_data(
-        html.Button(invitation, className="drop"),
+    drop = parts.button(
+        invitation,
+        "drop",
         action="upload",
         to=urls.UPLOADS,
         limit=MOST_BYTES,

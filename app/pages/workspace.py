@@ -41,8 +41,7 @@ def form_page(dataset_id: str, method: str, like: str | None) -> Page:
             model.settings() if model.method.name == method else model.preparation.model_dump()
         )
     recipe = Recipe.from_settings(dataset_id, method, settings)
-    run = parts.with_data(
-        html.Button(_run_label(recipe), className="button primary"), action="press", target="run"
+    run = parts.button(_run_label(recipe), "button primary", action="press", target="run"
     )
     advice = f"{SUMMARIES[method]} The settings on the left are a good start."
     return _workspace(
@@ -157,23 +156,21 @@ def _tools(shown: Shown) -> list[Any]:
         size="xs",
         w=220,
     )
-    setattr(search, "aria-label", "Find genes by ID, symbol or description")
+    parts.labelled(search, "Find genes by ID, symbol or description")
     files = [
-        parts.with_data(
-            html.Button(label), action="download", to=urls.result_data(shown.id, f"files/{name}")
+        parts.button(label), action="download", to=urls.result_data(shown.id, f"files/{name}")
         )
         for name, label in _DOWNLOADS.items()
         if grouped or name not in _NEED_GROUPS
     ]
     export = html.Details(
         [
-            html.Summary([parts.icon("download"), "Export"], className="button"),
+            html.Summary([parts.icon("download"), "Export"], 
             html.Div(files, className="card"),
         ],
         className="menu",
     )
-    share = parts.with_data(
-        html.Button([parts.icon("link"), "Share"], className="button primary"), action="share"
+    share = parts.button([parts.icon("link"), "Share"], "button primary", action="share"
     )
     return [search if grouped else None, export, share]
 

@@ -41,9 +41,6 @@ def display_controls(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
         size="sm",
         thumbLabel="Contrast",
     )
-    whole = parts.labelled(
-        html.Button(parts.icon("whole"), className="icon-button"), "Show the whole map (0)"
-    )
     return [
         parts.choice(
             "values",
@@ -55,13 +52,13 @@ def display_controls(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
         ),
         parts.choice("palette", "Colours", _PALETTES, view, "blue-red", 124),
         html.Div([html.Label("Contrast"), slider], className="slider"),
-        parts.with_data(whole, action="show-whole"),
+        parts.icon_button("whole", "Show the whole map (0)", action="show-whole"),
     ]
 
 
 def viewer() -> html.Div:
     canvas = html.Div(id="heatmap", className="viewer", tabIndex=0, role="application")
-    setattr(canvas, "aria-label", "Heatmap. Arrow keys pan, plus and minus zoom, 0 shows it all.")
+    parts.labelled(canvas, "Heatmap. Arrow keys pan, plus and minus zoom, 0 shows it all.")
     stores = [dcc.Store("heatmap-layout"), dcc.Store("heatmap-groups"), dcc.Store("heatmap-marks")]
     return html.Div([canvas, *stores], className="fills")
 

@@ -31,9 +31,7 @@ def inspector(shown: Shown) -> html.Aside:
         allowDeselect=False,
         size="xs",
     )
-    add = parts.with_data(
-        html.Button("Add GMT…", className="button"), action="add-gene-sets", to=urls.GENE_SETS
-    )
+    add = parts.button("Add GMT…", action="add-gene-sets", to=urls.GENE_SETS)
     foot = [
         html.Div([sets, add], className="sets-row"),
         html.P(id="match", className="hint"),
@@ -94,46 +92,31 @@ def _fill(scope: dict[str, Any], selection: str) -> tuple[list[Any], str]:
 
 
 def _overview(shown: Shown) -> list[Any]:
-    labels = group_labels(shown)
-    nothing = (
-        "Nothing enriched" if shown.enrichment.universe_size else "No IDs matched the gene sets"
-    )
-    rows = [
-        parts.with_data(
-            html.Button(
-                [
-                    html.B(label["name"]),
-                    html.Span(f"{label['size']:,}"),
-                    html.Small(
-                        label["term"] or nothing, className="" if label["term"] else "faint"
-                    ),
-                ],
-                className="group",
-                style={"borderLeftColor": label["colour"]},
-            ),
-            select=f"group:{number}",
-        )
-        for number, label in enumerate(labels[:_MOST_GROUPS], start=1)
-    ]
-    if len(labels) > _MOST_GROUPS:
-        rows.append(
-            html.P(f"{len(labels) - _MOST_GROUPS:,} more are under Export.", className="hint")
-        )
-    head = html.Header(
-        [html.H2(counted(len(labels), "group")), html.Span("Choose one to see its genes")]
-    )
-    return [head, html.Div(rows, className="scrolls")]
+    groups = shown.result.groups
+    rows = [_group_row(shown, place) for place in range(min(len(groups), _MOST_GROUPS))]
+    if len(groups) > _MOST_GROUPS:
+        rest = f"{len(groups) - _MOST_GROUPS:,} more are under Export."
+        rows.append(html.P(rest, className="hint"))
+    head = [html.H2(counted(len(groups), "group")), html.Span("Choose one to see its genes")]
+    return [html.Header(head), html.Div(rows, className="scrolls")]
+
+
+def _group_row(shown: Shown, place: int) -> Any:
+    group, term = shown.result.groups[place], shown.best_terms[place]
+    if shown.enrichment.universe_size:
+        meaning = html.Small(term) if term else html.Small("Nothing enriched", className="faint")
+    else:
+        leading = shown.names.iloc[group.rows[:6]].itertuples()
+        meaning = html.Small(", ".join(str(gene.symbol or gene.id) for gene in leading))
+    content = [html.B(group.name), html.Span(f"{len(group.rows):,}"), meaning]
+    row = parts.button(content, "group", select=f"group:{place + 1}")
+    row.style = {"borderLeftColor": group_colour(group, place)}
+    return row
 
 
 def _detail(shown: Shown, group: GeneGroup, selection: str) -> list[Any]:
-    back = parts.labelled(html.Button(parts.icon("back"), className="icon-button"), "All groups")
-    head = html.Header(
-        [
-            parts.with_data(back, select=""),
-            html.H2(group.name),
-            html.Span(counted(len(group.rows), "gene")),
-        ]
-    )
+    back = parts.icon_button("back", "All groups", select="")
+    head = html.Header([back, html.H2(group.name), html.Span(counted(len(group.rows), "gene"))])
     if not len(group.rows):
         return [
             head,
@@ -192,7 +175,7 @@ def _gene_table(shown: Shown, group: GeneGroup, view: dict[str, Any]) -> list[An
     cut = f"The first {_MOST_GENES:,} are listed." if len(group.rows) > _MOST_GENES else ""
     actions = [
         html.Span(cut, className="hint"),
-        parts.with_data(html.Button("Copy IDs", className="button"), action="copy", text=ids),
+        parts.button("Copy IDs", action="copy", text=ids),
         html.A(
             "Download",
             href=urls.result_data(shown.id, "selection/genes.tsv", view),

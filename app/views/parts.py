@@ -33,10 +33,20 @@ def with_data(component: Any, **data: Any) -> Any:
     return component
 
 
+def button(content: Any, kind: str = "button", **data: Any) -> Any:
+    """A button that assets/main.mjs answers: it names an `action`, or something to `select`."""
+    return with_data(html.Button(content, className=kind), **data)
+
+
+def icon_button(name: str, label: str, **data: Any) -> Any:
+    control = labelled(button(icon(name), "icon-button", **data), label)
+    control.title = label
+    return control
+
+
 def labelled(component: Any, label: str) -> Any:
-    """Name a control that shows only an icon, for screen readers and on hover."""
+    """Name a control that has no text of its own, for screen readers."""
     setattr(component, "aria-label", label)
-    component.title = label
     return component
 
 

@@ -7,7 +7,7 @@ from tests import chromium
 from tests.dashboard import Dashboard
 
 # Generous, because a first run compiles kernels. Nothing here measures speed.
-PATIENCE_MS = 120_000
+PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
