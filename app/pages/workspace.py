@@ -41,8 +41,7 @@ def form_page(dataset_id: str, method: str, like: str | None) -> Page:
             model.settings() if model.method.name == method else model.preparation.model_dump()
         )
     recipe = Recipe.from_settings(dataset_id, method, settings)
-    run = parts.button(_run_label(recipe), "button primary", action="press", target="run"
-    )
+    run = parts.button(_run_label(recipe), "button primary", action="press", target="run")
     advice = f"{SUMMARIES[method]} The settings on the left are a good start."
     return _workspace(
         recipe, [parts.icon(method), parts.notice(recipe.method.title, advice, run)], vacant=True
@@ -158,20 +157,13 @@ def _tools(shown: Shown) -> list[Any]:
     )
     parts.labelled(search, "Find genes by ID, symbol or description")
     files = [
-        parts.button(label), action="download", to=urls.result_data(shown.id, f"files/{name}")
-        )
+        parts.button(label, "", action="download", to=urls.result_data(shown.id, f"files/{name}"))
         for name, label in _DOWNLOADS.items()
         if grouped or name not in _NEED_GROUPS
     ]
-    export = html.Details(
-        [
-            html.Summary([parts.icon("download"), "Export"], 
-            html.Div(files, className="card"),
-        ],
-        className="menu",
-    )
-    share = parts.button([parts.icon("link"), "Share"], "button primary", action="share"
-    )
+    opener = html.Summary([parts.icon("download"), "Export"], className="button")
+    export = html.Details([opener, html.Div(files, className="card")], className="menu")
+    share = parts.button([parts.icon("link"), "Share"], "button primary", action="share")
     return [search if grouped else None, export, share]
 
 
