@@ -29,20 +29,39 @@ def guess_scale(values: Floats) -> Scale:
         seen = values[np.isfinite(values)]
     lowest, low, median, high, highest = np.quantile(seen, [0.01, 0.05, 0.5, 0.95, 0.99])
 
-    # Background subtraction leaves small negatives; only centred data has large ones.
-    if lowest < -0.25 * highest:
-        return "log-ratio"
-    if low > 0 and 0.6 < median < 1.6 and _evener_when_logged(low, median, high):
+    if _is_skewed_like_folds(low, median, high):
+        return "ratio" if 0.5 < median < 2 else "intensity"
+    if (
+        low > 0
+        and 0.6 < median < 1.6
+        and (high < 2 * low or _evener_when_logged(low, median, high))
+    ):
         return "ratio"
     if highest > _LARGEST_LOG:
-        return "intensity"
-    return "log-ratio" if low < 0 and median < 1 else "log-intensity"
+        # Background subtraction leaves small negatives; only centred data has large ones.
+        return "log-ratio" if lowest < -0.25 * highest else "intensity"
+    # Log counts reach below zero too, but lie well above it on the whole.
+    around_zero = low < 0 and (median < 1 or lowest < -0.5 * highest)
+    return "log-ratio" if around_zero or highest <= 0 else "log-intensity"
+
+
+def _tilts(low: float, median: float, high: float) -> tuple[float, float]:
+    """The log of how much farther values reach above the median than below: as is, and logged."""
+    as_is = (high - median) / (median - low)
+    return np.log(as_is), np.log(np.log(high / median) / np.log(median / low))
+
+
+def _is_skewed_like_folds(low: float, median: float, high: float) -> bool:
+    """Positive values over a tenfold range, with a long upper tail that the log would even out."""
+    if not (0 < low < median < high and high > 10 * low):
+        return False
+    as_is, logged = _tilts(low, median, high)
+    return as_is > 1.5 and abs(logged) < 0.7
 
 
 def _evener_when_logged(low: float, median: float, high: float) -> bool:
     """Ratios lie as many fold above their median as below; logs lie as far above as below."""
     if not low < median < high:
         return False
-    tilt_as_is = np.log((high - median) / (median - low))
-    tilt_logged = np.log(np.log(high / median) / np.log(median / low))
-    return bool(abs(tilt_logged) < max(abs(tilt_as_is), 0.4) and abs(tilt_logged) < 0.7)
+    as_is, logged = _tilts(low, median, high)
+    return abs(logged) < min(max(abs(as_is), 0.4), 0.7)

@@ -10,7 +10,7 @@ from genequilt.core.dataset import Dataset
 from genequilt.core.groups import GeneGroups, Tails
 from genequilt.core.methods.components import component_count, component_files
 from genequilt.core.methods.declaration import Fit, FitParameters, Method
-from genequilt.core.numeric.axes import heavier_tail_signs, principal_axes
+from genequilt.core.numeric.axes import centred_along, heavier_tail_signs, principal_axes
 from genequilt.core.parameters import setting
 from genequilt.core.preparation import Needs
 from genequilt.core.wording import counted
@@ -55,7 +55,7 @@ class PrincipalComponents(Fit):
 
 
 def fit_pca(dataset: Dataset, parameters: PcaParameters, seed: int) -> PrincipalComponents:
-    centred = dataset.values - dataset.values.mean(axis=1, keepdims=True)
+    centred = centred_along(dataset.values, axis=1)
     lengths, axes = principal_axes(centred)
     count, notes = component_count(parameters.components, USUAL_COMPONENTS, len(lengths))
     weights = (axes[:count] / lengths[:count, None]) @ centred.T

@@ -1,4 +1,4 @@
-"""Principal axes, shared by PCA, whitening and the start of a map."""
+"""Centring and principal axes, shared by PCA, whitening and the start of a map."""
 
 import numpy as np
 
@@ -6,6 +6,14 @@ from genequilt.core.arrays import Floats
 
 # Squaring the matrix leaves rounding noise of about 1e-16 of the largest eigenvalue.
 _NOISE = 1e-13
+
+
+def centred_along(values: Floats, axis: int) -> Floats:
+    """Subtract the means, ignoring gaps. Constant values become zeros, not rounding noise."""
+    shifted: Floats = values - np.fmax.reduce(values, axis=axis, keepdims=True)
+    means = shifted.mean(axis=axis, keepdims=True)
+    shifted -= np.nanmean(shifted, axis=axis, keepdims=True) if np.isnan(means).any() else means
+    return shifted
 
 
 def principal_axes(centred: Floats) -> tuple[Floats, Floats]:

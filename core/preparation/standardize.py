@@ -6,6 +6,7 @@ import numpy as np
 
 from genequilt.core.arrays import Floats
 from genequilt.core.distance import directionless
+from genequilt.core.numeric.axes import centred_along
 
 Standardize = Literal["none", "centre", "zscore"]
 
@@ -14,7 +15,7 @@ def standardized(values: Floats, how: Standardize) -> Floats:
     """Z-scores use the n - 1 standard deviation. A constant gene becomes zeros; gaps stay."""
     if how == "none":
         return values
-    centred: Floats = values - np.nanmean(values, axis=1, keepdims=True)
+    centred = centred_along(values, axis=1)
     if how == "centre":
         return centred
     spread = np.sqrt(gene_variances(values))

@@ -12,7 +12,7 @@ from genequilt.core.groups import GeneGroups, Tails
 from genequilt.core.methods.components import component_count, component_files
 from genequilt.core.methods.declaration import Fit, FitParameters, Method
 from genequilt.core.methods.ica.likelihood import maximize_likelihood
-from genequilt.core.numeric.axes import heavier_tail_signs, principal_axes
+from genequilt.core.numeric.axes import centred_along, heavier_tail_signs, principal_axes
 from genequilt.core.parameters import setting
 from genequilt.core.preparation import Needs
 from genequilt.core.wording import counted
@@ -70,7 +70,7 @@ class IndependentComponents(Fit):
 
 
 def fit_ica(dataset: Dataset, parameters: IcaParameters, seed: int) -> IndependentComponents:
-    centred = dataset.values - dataset.values.mean(axis=0)
+    centred = centred_along(dataset.values, axis=0)
     lengths, axes = principal_axes(centred)
     count, notes = component_count(parameters.components, USUAL_COMPONENTS, len(lengths))
     spreads = lengths[:count] / np.sqrt(len(centred))
