@@ -129,7 +129,7 @@ def test_enrichment_tells_unmatched_ids_from_nothing_enriched(page, tmp_path):
 
 def test_preparation_is_shown_before_and_after_and_carries_to_the_methods(page, tmp_path):
     frame = (2 ** (planted_frame(2) + 7)).round(1)
-    frame.iloc[:5, 0] = -3
+    frame.loc[frame.index[:5], "cold_1"] = -3
     frame.to_csv(tmp_path / "linear.csv.gz")
     steps.drop(page, tmp_path / "linear.csv.gz")
     expect(page.locator(".facts")).to_contain_text("Log2 will be taken")
