@@ -155,9 +155,9 @@ def test_preparation_is_shown_before_and_after_and_carries_to_the_methods(page, 
     steps.go_to(page, "PCA")
     steps.run(page)
     expect(page.locator("#sample-plot .scatterlayer .point")).to_have_count(11)
-    expect(page.locator(".group").first).to_contain_text("7")
+    expect(page.locator(".group span").first).to_have_text("7")
     steps.field(page, "Tail %").fill("25")
-    expect(page.locator(".group").first).to_contain_text("25")
+    expect(page.locator(".group span").first).to_have_text("25")
     page.get_by_text("Export").click()
     with zipfile.ZipFile(steps.download(page, page.get_by_text("Everything"))) as archive:
         first_group = archive.read("groups.gmt").decode().splitlines()[0].split("\t")
