@@ -6,30 +6,37 @@ import shutil
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 from genequilt.app.library import Library
 from genequilt.core.dataset import Dataset
 from genequilt.core.errors import InputError, NotFoundError
 from genequilt.core.examples import best_bundled_gene_sets
 from genequilt.core.hashing import content_id
-from genequilt.core.readers import ReadOptions, read_dataset
+from genequilt.core.readers import Dialogue, ReadOptions, read_file
+from genequilt.core.readers.options import QuestionError
+from genequilt.core.readers.platform import with_platform
 from genequilt.core.readers.sample_sheet import with_sample_sheet
 from genequilt.core.readers.text import read_text
 from genequilt.core.store import Store
 from genequilt.core.store.folders import Record
 
-Role = Literal["matrix", "samples", "sets"]
+Role = Literal["matrix", "samples", "platform", "sets", "ontology"]
 
 _KEPT_SECONDS = 24 * 3600
 
 
 class Reading(NamedTuple):
-    """A dataset with the gene sets that suit it, or the reason why there is none."""
+    """A dataset with the gene sets that suit it, or the reason why there is none.
+
+    `offered` holds the settings that apply to the files. If `asks`, the problem is a question.
+    """
 
     dataset: Dataset | None
     gene_sets: str
     problem: str
+    asks: bool
+    offered: dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -77,39 +84,46 @@ class Upload:
         shutil.rmtree(self.folder / role, ignore_errors=True)
 
     def read(self, options: ReadOptions) -> None:
-        """Read the files and keep the outcome. If only the sheet is bad, the matrix is kept."""
-        store, key, matrix = Store(self.folder), self.reading_key(options), self.file("matrix")
-        outcome = {"problem": ""}
+        """Read the files and keep the outcome. If only a companion is bad, the matrix is kept."""
+        store, key, dialogue = Store(self.folder), self.reading_key(options), Dialogue(options)
+        outcome: dict[str, Any] = {"offered": dialogue.offered, "asks": False, "gene_sets": ""}
         try:
-            dataset = read_dataset([matrix or self.folder], options)
+            dataset = read_file(self.file("matrix") or self.folder, dialogue)
         except InputError as error:
-            store.answers.save(Record({"problem": str(error)}, {}), key)
-            return
+            outcome |= {"problem": str(error), "asks": isinstance(error, QuestionError)}
+        else:
+            dataset, outcome["problem"] = self._annotated(dataset, dialogue)
+            outcome["dataset"] = store.save_dataset(dataset)
+            outcome["sheet"] = store.save_sheet(dataset)
+            outcome["gene_sets"] = best_bundled_gene_sets(dataset.genes)
+        store.answers.save(Record(outcome, {}), key)
+
+    def _annotated(self, dataset: Dataset, dialogue: Dialogue) -> tuple[Dataset, str]:
+        problems = []
+        if platform := self.file("platform"):
+            try:
+                dataset = with_platform(dataset, read_text(platform), dialogue)
+            except InputError as error:
+                problems.append(f"The platform table is not used. {error}")
         if sheet := self.file("samples"):
             try:
-                dataset = with_sample_sheet(dataset, read_text(sheet))
+                dataset = with_sample_sheet(dataset, sheet)
             except InputError as error:
-                outcome["problem"] = str(error)
-        outcome["dataset"], outcome["sheet"] = (
-            store.save_dataset(dataset),
-            store.save_sheet(dataset),
-        )
-        outcome["gene_sets"] = best_bundled_gene_sets(dataset.genes)
-        store.answers.save(Record(outcome, {}), key)
+                problems.append(f"The sample sheet is not used. {error}")
+        return dataset, " ".join(problems)
 
     def reading(self, options: ReadOptions) -> Reading | None:
         """What `read` found, or None if it has yet to run with these options."""
         store, key = Store(self.folder), self.reading_key(options)
         if key not in store.answers:
             return None
-        outcome = store.answers.load(key).manifest
-        if "dataset" not in outcome:
-            return Reading(None, "", outcome["problem"])
-        dataset = store.with_sheet(store.load_dataset(outcome["dataset"]), outcome["sheet"])
-        return Reading(dataset, outcome["gene_sets"], outcome["problem"])
+        outcome, dataset = store.answers.load(key).manifest, None
+        if "dataset" in outcome:
+            dataset = store.with_sheet(store.load_dataset(outcome["dataset"]), outcome["sheet"])
+        return Reading(dataset, *(outcome[name] for name in Reading._fields[1:]))
 
     def reading_key(self, options: ReadOptions) -> str:
-        files = [self.file("matrix"), self.file("samples")]
+        files = [self.file("matrix"), self.file("samples"), self.file("platform")]
         return content_id(
             [options.model_dump(), [file and file.stat().st_mtime_ns for file in files]]
         )

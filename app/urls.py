@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 LIBRARY = "/"
 UPLOADS = "/api/uploads"
 GENE_SETS = "/api/gene-sets"
+ONTOLOGIES = "/api/ontologies"
 
 
 def _link(path: str, query: Mapping[str, Any] | None = None) -> str:
@@ -23,8 +24,9 @@ def import_page(upload_id: str, query: Mapping[str, Any] | None = None) -> str:
     return _link(f"/import/{upload_id}", query)
 
 
-def sample_sheet(upload_id: str) -> str:
-    return f"{UPLOADS}/{upload_id}/samples"
+def companion(upload_id: str, role: str) -> str:
+    """Takes the sample sheet, platform table or ontology that goes with an upload."""
+    return f"{UPLOADS}/{upload_id}/{role}"
 
 
 def method_form(dataset_id: str, method: str, like: str | None = None) -> str:

@@ -49,8 +49,14 @@ export const chooseSheet = (target) => choose(false, (files) => sendSheet(files,
 
 export const removeSheet = ({ to }) => fetch(to, { method: "DELETE" }).then(reopen);
 
-export const chooseGeneSets = ({ to }) =>
-  choose(false, async ([file]) => dash_clientside.set_props("added-sets", { data: (await send(file, to)).id }));
+/** The server tells sets from their ontology by content, so two files may go in either order. */
+async function sendGeneSets([file, other, ...more], { to, ontologies }) {
+  if (more.length) throw "Choose one file of gene sets, and at most one ontology with it.";
+  const address = other ? (await send(other, ontologies)).sets : to;
+  dash_clientside.set_props("added-sets", { data: (await send(file, address)).id });
+}
+
+export const chooseGeneSets = (target) => choose(true, (files) => sendGeneSets(files, target));
 
 // A file can be dropped anywhere; one that missed its target would otherwise replace the page.
 addEventListener("dragover", (event) => {

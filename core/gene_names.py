@@ -5,8 +5,15 @@ import re
 import pandas as pd
 
 from genequilt.core.examples import yeast_genes
+from genequilt.core.gene_sets import GENE_COLUMN
 
-_SYMBOL_COLUMNS = (r"(gene|hgnc)?[ ._]?symbols?", r"identifier", r"gene([ ._]?name)?", r"name")
+_SYMBOL_COLUMNS = (
+    GENE_COLUMN,
+    r"(gene|hgnc)?[ ._]?symbols?",
+    r"identifier",
+    r"gene([ ._]?name)?",
+    r"name",
+)
 _DESCRIPTION_COLUMNS = (r"(gene[ ._]?)?(descrip(tion)?|title)", r"product|function")
 
 

@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from genequilt.core.arrays import Indices
 from genequilt.core.wording import listed
+
+GENE_COLUMN = "mapped gene"
+"""The annotation in which a platform table names the gene of each probe."""
 
 _ROWS_TO_LOOK_AT = 2000
 
@@ -28,6 +31,22 @@ class GeneSets:
     starts: Indices
     members: Indices
     aliases: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_pairs(
+        cls,
+        title: str,
+        terms: list[str],
+        names: list[str],
+        genes: list[str],
+        term_positions: Indices,
+        gene_positions: Indices,
+    ) -> Self:
+        """From memberships in any order, which may repeat."""
+        pairs = np.sort(term_positions.astype(np.int64) * len(genes) + gene_positions)
+        sets, members = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(genes))
+        starts = np.searchsorted(sets, np.arange(len(terms) + 1))
+        return cls(title, terms, names, genes, starts, members.astype(np.int32))
 
     def positions(self, names: list[str]) -> Indices:
         """Where each name stands in `genes`, or -1: verbatim first, then ignoring case."""
@@ -54,11 +73,16 @@ class Match(NamedTuple):
 
 
 def match_genes(genes: pd.DataFrame, sets: GeneSets) -> Match:
-    """Use the column that names the most genes of the collection; the IDs, if it is a tie."""
+    """Use the column that names the most genes of the collection; the IDs, if it is a tie.
+
+    A platform's mapping goes first, unless the collection has another kind of name.
+    """
     some = genes.iloc[:: max(1, len(genes) // _ROWS_TO_LOOK_AT)]
     # Distinct genes are counted, so that a column of one repeated word cannot win.
     found = {name: len(set(sets.positions(some[name].tolist())) - {-1}) for name in some.columns}
     column = max(found, key=lambda name: found[name])
+    if 2 * found.get(GENE_COLUMN, 0) > found[column]:
+        column = GENE_COLUMN
     names = genes[column].tolist()
     positions = sets.positions(names)
     matched = np.count_nonzero(positions >= 0)

@@ -35,7 +35,7 @@ def serve(no_browser: bool, **flags: Any) -> None:
     import waitress
 
     from genequilt.app.server import create_app
-    from genequilt.core.readers.text import MOST_BYTES
+    from genequilt.core.readers.limits import MOST_BYTES
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

@@ -12,6 +12,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from genequilt.app import forms, urls
 from genequilt.app.context import current_library
 from genequilt.app.library import title_of
+from genequilt.app.pages import corrections
 from genequilt.app.pages.frame import Page, header, job_request
 from genequilt.app.uploads import Reading, Upload
 from genequilt.app.views import parts
@@ -20,11 +21,10 @@ from genequilt.core.errors import InputError
 from genequilt.core.examples import bundled_gene_sets
 from genequilt.core.gene_sets import match_genes
 from genequilt.core.readers import ReadOptions
-from genequilt.core.readers.text import MOST_BYTES
 from genequilt.core.recipe import Recipe
 from genequilt.core.scale import LOGGED, SCALE_LABELS
 
-_PREVIEW_ROWS, _PREVIEW_SAMPLES = 50, 40
+_PREVIEW_ROWS, _PREVIEW_SAMPLES, _PREVIEW_ANNOTATIONS = 50, 40, 3
 _ORGANISMS = {"yeast-go": "Yeast", "human-go": "Human"}
 
 
@@ -48,22 +48,13 @@ def page(upload_id: str, query: Mapping[str, list[str]]) -> Page:
         return Page("Import", [top], job_request(task, f"Reading {matrix.name}", urls.LIBRARY))
 
     dataset = reading.dataset
-    names = (
-        {
-            "annotation_columns": dataset.sample_ids,
-            "sample_columns": list(dataset.genes.columns[1:]),
-        }
-        if dataset
-        else {}
-    )
-    fields = [*forms.form("reading", [ReadOptions], chosen, names), _sheet_field(upload)]
-    side = [html.H2("Anything wrong? Correct it"), html.Div(fields, className="fields scrolls")]
     if dataset is None:
-        again = html.A("Choose another file", href=urls.LIBRARY, className="button primary")
+        kind = "button" if reading.asks else "button primary"
+        again = html.A("Choose another file", href=urls.LIBRARY, className=kind)
+        title = "One question about this file" if reading.asks else "This file could not be read"
+        problem = corrections.in_page_words(reading.problem)
         main = [
-            parts.notice(
-                "This file could not be read", reading.problem, again, kind="whole problem"
-            )
+            parts.notice(title, problem, again, kind="whole" if reading.asks else "whole problem")
         ]
     else:
         main = [
@@ -73,7 +64,7 @@ def page(upload_id: str, query: Mapping[str, list[str]]) -> Page:
             _accept_bar(matrix, reading),
         ]
     body = html.Div(
-        [html.Aside(side, className="settings"), html.Main(main, className="import")],
+        [corrections.panel(upload, reading, chosen), html.Main(main, className="import")],
         className="columns",
     )
     return Page(
@@ -139,17 +130,17 @@ def _facts(dataset: Dataset, reading: Reading) -> html.Div:
 
 
 def _remarks(dataset: Dataset, reading: Reading) -> list[Any]:
-    problem = html.P(
-        f"The sample sheet is not used. {reading.problem}", className="problem", role="alert"
-    )
-    return [problem] * bool(reading.problem) + [parts.note_list(dataset.notes)] * bool(
-        dataset.notes
-    )
+    remarks: list[Any] = [parts.note_list(dataset.notes)] if dataset.notes else []
+    if reading.problem:
+        problem = corrections.in_page_words(reading.problem)
+        remarks.insert(0, html.P(problem, className="problem", role="alert"))
+    return remarks
 
 
 def _preview(dataset: Dataset) -> html.Div:
     """Fields are numbered, since ag-grid reads a dot in a name as a path and names may repeat."""
-    texts = dataset.genes.head(_PREVIEW_ROWS).to_numpy().tolist()
+    genes = dataset.genes.iloc[:_PREVIEW_ROWS, : 1 + _PREVIEW_ANNOTATIONS]
+    texts = genes.to_numpy().tolist()
     numbers = dataset.values[:_PREVIEW_ROWS, :_PREVIEW_SAMPLES]
     cells = (
         text + ["" if np.isnan(v) else f"{v:.6g}" for v in row]
@@ -158,11 +149,12 @@ def _preview(dataset: Dataset) -> html.Div:
     rows = [{str(place): cell for place, cell in enumerate(row)} for row in cells]
     roles = {
         "Gene ID": ["id"],
-        "Gene annotation": list(dataset.genes.columns[1:]),
-        "Samples"
-        + (
-            f" (first {_PREVIEW_SAMPLES})" if len(dataset.samples) > _PREVIEW_SAMPLES else ""
-        ): dataset.sample_ids[:_PREVIEW_SAMPLES],
+        _heading("Gene annotation", len(dataset.genes.columns) - 1, _PREVIEW_ANNOTATIONS): list(
+            genes.columns[1:]
+        ),
+        _heading("Samples", len(dataset.samples), _PREVIEW_SAMPLES): dataset.sample_ids[
+            :_PREVIEW_SAMPLES
+        ],
     }
     places = itertools.count()
     columns = [
@@ -178,6 +170,10 @@ def _preview(dataset: Dataset) -> html.Div:
     return html.Div(parts.grid(rows, columns), className="card listing preview")
 
 
+def _heading(role: str, count: int, shown: int) -> str:
+    return f"{role} (first {shown} of {count:,})" if count > shown else role
+
+
 def _preview_column(name: str, place: int, numeric: bool) -> dict[str, Any]:
     column = {"field": str(place), "headerName": name, "headerTooltip": name, "sortable": False}
     if numeric:
@@ -188,22 +184,6 @@ def _preview_column(name: str, place: int, numeric: bool) -> dict[str, Any]:
             "cellClassRules": {"gap": "!params.value"},
         }
     return column | {"width": 140, "pinned": "left" if place == 0 else None}
-
-
-def _sheet_field(upload: Upload) -> html.Div:
-    sheet, address = upload.file("samples"), urls.sample_sheet(upload.id)
-    button = html.Button("Remove" if sheet else "Add a sample sheet…", className="button")
-    parts.with_data(
-        button, action="remove-sheet" if sheet else "add-sheet", to=address, limit=MOST_BYTES
-    )
-    hint = (
-        sheet.name
-        if sheet
-        else "A row for each sample: its name, then its treatment, time and so on."
-    )
-    return html.Div(
-        [html.Label("Sample sheet"), button, html.P(hint, className="hint")], className="field"
-    )
 
 
 def _accept_bar(matrix: Path, reading: Reading) -> html.Div:

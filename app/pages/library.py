@@ -15,7 +15,7 @@ from genequilt.app.pages.frame import Page, header, job_request
 from genequilt.app.views import VIEWS, parts
 from genequilt.core.errors import NotFoundError
 from genequilt.core.examples import EXAMPLES, Example
-from genequilt.core.readers.text import MOST_BYTES
+from genequilt.core.readers.limits import MOST_BYTES
 
 _COLUMNS = [
     {"field": "dataset", "flex": 3, "cellRenderer": "Link"},
@@ -31,7 +31,7 @@ def page(running: Sequence[Task]) -> Page:
         parts.icon("upload"),
         html.H1("Drop an expression matrix here"),
         html.P(
-            "TSV or CSV, gzipped or not, with a row for each gene."
+            "Text, Excel, GCT, PCL, GEO or Illumina, packed or not."
             " Drop a sample sheet with it if you have one."
         ),
         html.Span("Choose files", className="button primary"),

@@ -4,9 +4,8 @@ from flask import Blueprint, request
 
 from genequilt.app import urls
 from genequilt.app.context import current_library
-from genequilt.app.uploads import Upload
-from genequilt.core.readers.gmt import read_gmt
-from genequilt.core.readers.text import read_text
+from genequilt.app.uploads import Role, Upload
+from genequilt.core.readers.set_files import read_gene_sets
 
 routes = Blueprint("uploads", __name__)
 
@@ -15,25 +14,37 @@ routes = Blueprint("uploads", __name__)
 def receive_matrix() -> dict[str, str]:
     upload = Upload.begin(current_library())
     upload.receive("matrix", request.args.get("name", ""), request.stream)
-    return {"link": urls.import_page(upload.id), "sheet": urls.sample_sheet(upload.id)}
+    return {"link": urls.import_page(upload.id), "sheet": urls.companion(upload.id, "samples")}
 
 
-@routes.route(urls.sample_sheet("<upload_id>"), methods=["POST", "DELETE"])
-def change_sample_sheet(upload_id: str) -> dict[str, str]:
+@routes.route(
+    urls.companion("<upload_id>", "<any(samples, platform):role>"), methods=["POST", "DELETE"]
+)
+def change_companion(upload_id: str, role: Role) -> dict[str, str]:
     upload = Upload.find(current_library(), upload_id)
     if request.method == "POST":
-        upload.receive("samples", request.args.get("name", ""), request.stream)
+        upload.receive(role, request.args.get("name", ""), request.stream)
     else:
-        upload.remove("samples")
+        upload.remove(role)
     return {}
 
 
+@routes.post(urls.ONTOLOGIES)
+def receive_ontology() -> dict[str, str]:
+    """It waits for the gene sets, which are sent to the address in the answer."""
+    upload = Upload.begin(current_library())
+    upload.receive("ontology", request.args.get("name", ""), request.stream)
+    return {"sets": urls.companion(upload.id, "sets")}
+
+
 @routes.post(urls.GENE_SETS)
-def receive_gene_sets() -> dict[str, str]:
+@routes.post(urls.companion("<upload_id>", "sets"))
+def receive_gene_sets(upload_id: str = "") -> dict[str, str]:
     library = current_library()
-    upload = Upload.begin(library)
+    upload = Upload.find(library, upload_id) if upload_id else Upload.begin(library)
     try:
         path = upload.receive("sets", request.args.get("name", ""), request.stream)
-        return {"id": library.add_gene_sets(read_gmt(read_text(path)))}
+        files = [file for file in (path, upload.file("ontology")) if file]
+        return {"id": library.add_gene_sets(read_gene_sets(files))}
     finally:
         upload.discard()

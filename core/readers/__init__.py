@@ -1,6 +1,7 @@
 """Files to datasets. A format is recognised by its content, never by its name."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,29 +11,85 @@ import pandas as pd
 from genequilt.core import progress
 from genequilt.core.dataset import Dataset
 from genequilt.core.errors import InputError
-from genequilt.core.readers.geo_dataset import is_geo_dataset, read_geo_dataset
+from genequilt.core.readers import (
+    cls,
+    gct,
+    gene_ontology,
+    geo_dataset,
+    geo_matrix,
+    geo_series,
+    illumina,
+    pcl,
+    res,
+)
 from genequilt.core.readers.matrix import read_matrix
-from genequilt.core.readers.options import ReadOptions
+from genequilt.core.readers.options import Dialogue, ReadOptions
+from genequilt.core.readers.platform import SIGNATURE as PLATFORM_SIGNATURE
+from genequilt.core.readers.platform import with_platform
+from genequilt.core.readers.sample_names import with_name_parts
 from genequilt.core.readers.sample_sheet import with_sample_sheet
-from genequilt.core.readers.text import read_text
+from genequilt.core.readers.text import Text, read_text
 
-__all__ = ["ReadOptions", "read_dataset"]
+__all__ = ["Dialogue", "ReadOptions", "read_dataset", "read_file"]
+
+_OPENING = 1_000_000
+_READERS = (
+    (gct.SIGNATURE, gct.read_gct),
+    (res.SIGNATURE, res.read_res),
+    (geo_dataset.SIGNATURE, geo_dataset.read_geo_dataset),
+    (geo_series.SIGNATURE, geo_series.read_geo_series),
+    (geo_matrix.SIGNATURE, geo_matrix.read_geo_matrix),
+    (pcl.SIGNATURE, pcl.read_pcl),
+    (illumina.SIGNATURE, illumina.read_illumina),
+)
+# These hold numbers that are not expression values, and would pass for plain tables.
+_NOT_MATRICES = {
+    re.compile(
+        r'\A("?ATF\s|TYPE\ttext\t|\[C(EL|DF)\]|Begin Header|HEADER\tSPOT|"?(indexs"?\t"?)?grid\.r)'
+    ): "a scanner's file, which genequilt does not read. Export a table with a row for each gene"
+    " and a column for each sample.",
+    cls.SIGNATURE: "a CLS file, which has no values. Give it as a sample sheet (--samples).",
+    gene_ontology.GAF_SIGNATURE: "a GAF file, which has no values. Give it as gene sets.",
+    re.compile(r"\A(NODE\d+X\t|NODEID\tLEFT)"): "a tree, which has no values. Use its CDT file.",
+    PLATFORM_SIGNATURE: "a GEO platform, which has no values. Give it as a matrix's platform table"
+    " (--platform).",
+}
 
 
 def read_dataset(
-    paths: Sequence[Path], options: ReadOptions | None = None, samples: Path | None = None
+    paths: Sequence[Path],
+    options: ReadOptions | None = None,
+    samples: Path | None = None,
+    platform: Path | None = None,
 ) -> Dataset:
-    """Read one matrix, or several with the same genes side by side, and a sample sheet."""
-    parts = []
+    """Read one matrix, or several with the same genes side by side, and annotate it."""
+    dialogue, parts = Dialogue(options or ReadOptions()), []
     for position, path in enumerate(paths):
-        with progress.step(
-            position / len(paths), (position + 1) / len(paths), f"Reading {path.name}"
-        ):
-            text = read_text(path)
-            reader = read_geo_dataset if is_geo_dataset(text) else read_matrix
-            parts.append(reader(text, options or ReadOptions()))
+        with progress.step(position / len(paths), (position + 1) / len(paths)):
+            parts.append(read_file(path, dialogue))
     dataset = parts[0] if len(parts) == 1 else _side_by_side(parts, paths)
-    return with_sample_sheet(dataset, read_text(samples)) if samples else dataset
+    if platform:
+        dataset = with_platform(dataset, read_text(platform), dialogue)
+    return with_sample_sheet(dataset, samples) if samples else dataset
+
+
+def read_file(path: Path, dialogue: Dialogue) -> Dataset:
+    with progress.step(0, 1, f"Reading {path.name}"):
+        text = read_text(path, dialogue)
+        dataset = _reader(text)(text, dialogue)
+    dialogue.offer("name_parts")
+    titles = dialogue.options.name_parts
+    return with_name_parts(dataset, titles) if titles else dataset
+
+
+def _reader(text: Text) -> Callable[[Text, Dialogue], Dataset]:
+    for signature, reader in _READERS:
+        if signature.search(text.content, 0, _OPENING):
+            return reader
+    for signature, reason in _NOT_MATRICES.items():
+        if signature.search(text.content, 0, _OPENING):
+            raise InputError(f"{text.name} is {reason}")
+    return read_matrix
 
 
 def _side_by_side(parts: list[Dataset], paths: Sequence[Path]) -> Dataset:

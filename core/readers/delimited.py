@@ -1,210 +1,216 @@
-"""Delimited text to named columns of text: finds the separator and the header."""
+"""Delimited text to columns of text, a block of rows at a time."""
 
 import csv
-import io
-import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from genequilt.core import progress
 from genequilt.core.errors import InputError
 from genequilt.core.readers.text import Text
+from genequilt.core.readers.vocabulary import FORMULA
 from genequilt.core.wording import counted, quoted
 
-MOST_COLUMNS = 100_000
-MOST_ROWS = 2_000_000
+SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
+COMMENT = ("#", "!", "```")
 
-_SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
-_LINES_TO_LOOK_AT = 300
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_COMMENT = ("#", "!")
+_CELLS_IN_A_BLOCK = 1_000_000
+_FEWEST_ROWS_IN_A_BLOCK = 200
 
-Record = tuple[int, list[str]]
-"""A row's line number and its cells."""
+
+class Span(NamedTuple):
+    """Whole lines of a text: the offsets where they start and end, and the first one's number."""
+
+    start: int
+    end: int
+    line: int
+
+    @classmethod
+    def whole(cls, text: Text) -> Self:
+        return cls(0, len(text.content), 1)
+
+
+class Record(NamedTuple):
+    """A row, and the text that is left after it."""
+
+    line: int
+    cells: list[str]
+    rest: Span
+
+
+class Block(NamedTuple):
+    """Some rows: their line numbers, and an Arrow array of text for each column."""
+
+    lines: Sequence[int]
+    columns: list[Any]
+
+    def texts(self, column: int) -> list[str]:
+        """Without the spaces around a cell, or the apostrophe that defuses a formula."""
+        cells = pc.utf8_trim_whitespace(self.columns[column])
+        texts: list[str] = pc.replace_substring_regex(cells, f"^'{FORMULA}", r"\1").to_pylist()
+        return texts
 
 
 @dataclass(frozen=True)
 class Table:
-    """`columns` are Arrow arrays of text, one for each name in `header`."""
+    """A header and where its rows lie. If `ragged`, a row may leave off its last, empty cells."""
 
     text: Text
     separator: str
     header_line: int
     header: list[str]
-    columns: list[Any]
+    body: Span
+    ragged: bool = False
 
-    def texts(self, column: int) -> list[str]:
-        cells: list[str] = pc.utf8_trim_whitespace(self.columns[column]).to_pylist()
-        return cells
+    @property
+    def name(self) -> str:
+        return self.text.name
 
-    def line_of(self, row: int) -> int:
-        rows = _body(self.text, self.separator, self.header_line)
-        return next(islice(rows, row, None))[0]
+    def most_rows(self) -> int:
+        return self.text.content.count("\n", self.body.start, self.body.end) + 1
 
+    def title(self, column: int) -> str:
+        return self.header[column] or f"column {column + 1}"
 
-def read_table(text: Text) -> Table:
-    separator, (header_line, header), width = _layout(text)
-    if width > MOST_COLUMNS or text.content.count("\n") > MOST_ROWS:
-        raise InputError(
-            f"{text.name} is past the limit of {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns."
-            " Export a part of it."
-        )
-    columns = _parse_quickly(text, separator, header_line, width)
-    if columns is None:
-        columns = _parse_carefully(text, separator, header_line, width)
-    return Table(text, separator, header_line, [name.strip() for name in header], columns)
+    def first_rows(self, count: int) -> list[Record]:
+        return list(islice(self._fitted(self.body), count))
 
+    def below(self, rows: Sequence[Record]) -> Self:
+        """The table without some of its first rows."""
+        return replace(self, body=rows[-1].rest) if rows else self
 
-def _records(text: Text, separator: str) -> Iterator[Record]:
-    """Every row that is not blank."""
-    lines = (match.group() for match in _LINE.finditer(text.content))
-    spaced = separator == " "
-    if spaced:
-        lines = (line.strip() + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
-    start = 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield start, cells
-            start = reader.line_num + 1
-    except csv.Error:
-        raise InputError(
-            f"Line {start} of {text.name} has a cell that never ends."
-            " Look for a quotation mark that is not closed, or check that this is a table."
-        ) from None
+    def texts(self, columns: Sequence[int] | None = None) -> list[list[str]]:
+        """Whole columns of text."""
+        wanted = range(len(self.header)) if columns is None else columns
+        texts: list[list[str]] = [[] for _ in wanted]
+        for block in self.blocks():
+            for cells, column in zip(texts, wanted, strict=True):
+                cells += block.texts(column)
+        return texts
 
-
-def _body(text: Text, separator: str, header_line: int) -> Iterator[Record]:
-    for line, cells in _records(text, separator):
-        if line > header_line and not _is_remark(cells):
-            yield line, cells
-
-
-def _is_remark(cells: list[str]) -> bool:
-    return cells[0].startswith(_COMMENT) and not any(cells[1:])
-
-
-def _layout(text: Text) -> tuple[str, Record, int]:
-    """The separator, the header padded to the table's width, and that width."""
-    head = Text(text.name, "".join(m.group() for m in islice(_LINE.finditer(text.content), 5000)))
-    found = []
-    for separator in _SEPARATORS:
-        records = (
-            list(islice(_records(head, separator), _LINES_TO_LOOK_AT))
-            if separator in head.content
-            else []
-        )
-        plain = [cells for _, cells in records if not cells[0].startswith(_COMMENT)]
-        widths = Counter(len(cells) for cells in plain if len(cells) > 1)
-        # Separators are tried from the least to the most likely to stand inside a cell.
-        if 2 * widths.total() > len(plain) or (widths.total() > 1 and len(plain[-1]) > 1):
-            width, agreeing = widths.most_common(1)[0]
-            found.append((separator, records, width))
-            if separator == "\t" or agreeing > 0.9 * widths.total():
+    def blocks(self) -> Iterator[Block]:
+        """Every row, without blank ones and comments. A row that does not fit is an error."""
+        content, rest, found = self.text.content, self.body, False
+        rows = max(_CELLS_IN_A_BLOCK // len(self.header), _FEWEST_ROWS_IN_A_BLOCK)
+        while rest.start < rest.end:
+            progress.report((rest.start - self.body.start) / (self.body.end - self.body.start))
+            end = _line_end(content, min(rest.start + 8 * rows * len(self.header), rest.end), rest)
+            if columns := self._regular_columns(content[rest.start : end]):
+                block = Block(range(rest.line, rest.line + len(columns[0])), columns)
+                rest = Span(end, rest.end, rest.line + len(columns[0]))
+            elif fitted := list(islice(self._fitted(rest), rows)):
+                cells = zip(*(record.cells for record in fitted), strict=True)
+                block = Block([r.line for r in fitted], [pa.array(c, pa.string()) for c in cells])
+                rest = fitted[-1].rest
+            else:
                 break
-    else:
-        found = found[:1]
-    if not found:
-        raise InputError(
-            f"{text.name} is not a table: its lines are not split into columns."
-            " It needs a header row, and tabs, commas or semicolons between the values."
-        )
-    separator, records, width = found[-1]
-    line, header = _header(records, width)
-    rows = [cells for number, cells in records if number > line and len(cells) == width]
-    if len(header) == width - 1 and any(cells[-1].strip() for cells in rows):
-        header = ["", *header]  # R writes no name over the row names
-    elif (
-        len(header) < width and any("".join(cells[len(header) :]).strip() for cells in rows)
-    ) or any(header[width:]):
-        width = len(header)
-    return separator, (line, (header + [""] * width)[:width]), width
+            found = True
+            yield block
+        if not found:
+            raise InputError(f"{self.name} has a header but no rows under it. Export it again.")
 
+    def _regular_columns(self, lines: str) -> list[Any] | None:
+        """Arrow's quick parser, where every line is one full row; None if any needs a look."""
+        last_line = lines[lines.rfind("\n", 0, -1) + 1 :]
+        spaced_quote = '"' in lines and f'{self.separator} "' in lines
+        if self.separator == " " or spaced_quote or last_line.count('"') % 2:
+            return None
+        names, data = [str(column) for column in range(len(self.header))], lines.encode()
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(
+                    column_names=names, block_size=min(len(data) + 1, 1 << 30), use_threads=False
+                ),
+                pyarrow.csv.ParseOptions(delimiter=self.separator),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        blank_or_comment = pc.match_substring_regex(table.column(0), r"^\s*$|^[#!`]")
+        if len(table) != lines.count("\n", 0, -1) + 1 or pc.any(blank_or_comment).as_py():
+            return None
+        return [column.combine_chunks() for column in table.columns]
 
-def _header(records: list[Record], width: int) -> Record:
-    """The first row with names across the table. Titles and comments above it are passed over."""
-
-    def filled(cells: list[str]) -> int:
-        return sum(bool(cell.strip()) for cell in cells)
-
-    usual = sorted(filled(cells) for _, cells in records)[len(records) // 2]
-    for position, (line, cells) in enumerate(records):
-        following = records[position + 1][1] if position + 1 < len(records) else [""]
-        if cells[0].startswith(_COMMENT):
-            # "#ID" can head a table, if no other header follows.
-            if (
-                len(cells) == width
-                and not following[0].startswith(_COMMENT)
-                and _has_decimals(following)
+    def _fitted(self, span: Span) -> Iterator[Record]:
+        width = len(self.header)
+        for line, cells, rest in records(self.text, self.separator, span):
+            if _is_remark(cells, width):
+                continue
+            if (len(cells) < width and not self.ragged) or "".join(cells[width:]).strip():
+                fault = "missing" if len(cells) < width else "stray"
+                raise InputError(
+                    f"Line {line} of {self.name} has {counted(len(cells), 'cell')}, but the header"
+                    f" on line {self.header_line} has {width}. Look for a {fault}"
+                    f" {SEPARATORS[self.separator]} in the row of {quoted(cells[0])}."
+                )
+            if rest.line > line + 1 and any(
+                "\n" in cell and cell.count(self.separator) >= width - 1 for cell in cells
             ):
-                return line, [cells[0].lstrip("# "), *cells[1:]]
-        elif 2 * filled(cells) > usual or (width == 2 and filled(cells) and not cells[0]):
-            return line, cells
-    return records[0]
+                raise InputError(
+                    f"Line {line} of {self.name} opens a quotation mark that swallows the next"
+                    f" rows. Close or remove it in the row of {quoted(cells[0])}."
+                )
+            yield Record(line, cells[:width] + [""] * (width - len(cells)), rest)
 
 
-def _has_decimals(cells: list[str]) -> bool:
-    return 2 * sum(bool(re.fullmatch(r"-?\d*[.,]?\d+", cell)) for cell in cells[1:]) >= len(cells)
+def records(text: Text, separator: str, span: Span) -> Iterator[Record]:
+    """Every row that is not blank, with as many cells as it has."""
+    while span.start < span.end:
+        cells, rest = _next_row(text.content, separator, span)
+        if any(map(str.strip, cells)):
+            yield Record(span.line, cells, rest)
+        span = rest
 
 
-def _parse_quickly(text: Text, separator: str, header_line: int, width: int) -> list[Any] | None:
-    """Arrow's parser, for a regular table; None if any row needs a closer look."""
-    start = next(islice(_LINE.finditer(text.content), header_line - 1, None))
-    quotes = '"' in text.content
-    if (
-        separator == " "
-        or start.group().count('"') % 2
-        or (quotes and f'{separator} "' in text.content)
-    ):
-        return None
-    body = pa.py_buffer(text.content.encode())[len(text.content[: start.end()].encode()) :]
+def _is_remark(cells: list[str], width: int) -> bool:
+    """An ID can start like a comment too: "#N/A", "#7"."""
+    alone = not any(cells[1:]) and (len(cells) != width or " " in cells[0])
+    return cells[0].startswith("# ") or (alone and cells[0].startswith(COMMENT))
+
+
+def _next_row(content: str, separator: str, span: Span) -> tuple[list[str], Span]:
+    """A quoted cell may hold line breaks, but a quotation mark that is never closed is text."""
+    first_end = end = _line_end(content, span.start, span)
+    first = content[span.start : end].removesuffix("\n")
+    if separator == " ":
+        first = first.strip().replace("\t", " ")
+    after_first = Span(first_end, span.end, span.line + 1)
+    if '"' not in first:
+        return _split(first, separator), after_first
+
+    def lines() -> Iterator[str]:
+        nonlocal end
+        yield first + "\n"
+        while end < span.end:
+            start, end = end, _line_end(content, end, span)
+            line = content[start:end]
+            if start == first_end and line.count(separator) == first.count(separator) > 1:
+                return  # a whole row follows, so this one was whole too
+            yield line
+
+    if first.startswith(COMMENT) and first.count('"') % 2:
+        return _split(first, separator), after_first
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=separator != "\t")
     try:
-        columns = _arrow_columns(body, separator, width, quotes=quotes)
-    except pa.ArrowInvalid:
-        return None
-    blank_or_remark = pc.match_substring_regex(columns[0], r"^\s*$|^[#!]")
-    spans_lines = quotes and any(pc.any(pc.match_substring(c, "\n")).as_py() for c in columns)
-    if spans_lines or not len(columns[0]) or pc.any(blank_or_remark).as_py():
-        return None
-    return columns
+        cells = next(reader)
+    except csv.Error:
+        return _split(first, separator), after_first
+    if cells[-1].endswith("\n") and not content[span.start : end].rstrip().endswith('\n"'):
+        return _split(first, separator), after_first
+    return cells, Span(end, span.end, span.line + reader.line_num)
 
 
-def _arrow_columns(body: Any, separator: str, width: int, *, quotes: bool) -> list[Any]:
-    names = [str(position) for position in range(width)]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(body),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quotes),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    )
-    return list(table.columns)
+def _split(line: str, separator: str) -> list[str]:
+    return line.split(None if separator == " " else separator)
 
 
-def _parse_carefully(text: Text, separator: str, header_line: int, width: int) -> list[Any]:
-    """Row by row: passes over blank rows and comments, and names a row that does not fit."""
-    tidy = io.StringIO()
-    writer = csv.writer(tidy, delimiter="\t", lineterminator="\n")
-    for line, cells in _body(text, separator, header_line):
-        if any("\n" in cell and cell.count(separator) >= width - 1 for cell in cells):
-            raise InputError(
-                f"Line {line} of {text.name} opens a quotation mark that swallows the next rows."
-                f" Close or remove it in {quoted(cells[0])}."
-            )
-        if len(cells) < width or "".join(cells[width:]).strip():
-            fault = "missing" if len(cells) < width else "stray"
-            raise InputError(
-                f"Line {line} of {text.name} has {counted(len(cells), 'cell')}, but the header on"
-                f" line {header_line} has {width}. Look for a {fault} {_SEPARATORS[separator]}"
-                f" in the row of {quoted(cells[0])}."
-            )
-        writer.writerow(cells[:width])
-    if not tidy.tell():
-        raise InputError(f"{text.name} has a header but no rows under it. Export it again whole.")
-    return _arrow_columns(tidy.getvalue().encode(), "\t", width, quotes=True)
+def _line_end(content: str, position: int, span: Span) -> int:
+    return content.find("\n", position, span.end) + 1 or span.end

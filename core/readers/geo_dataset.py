@@ -1,38 +1,36 @@
 """A GEO DataSet (GDS) in SOFT format: a table of values, and subsets that describe the samples."""
 
 import re
-from dataclasses import replace
 
 from genequilt.core.dataset import Dataset
 from genequilt.core.errors import InputError
-from genequilt.core.readers.delimited import read_table
-from genequilt.core.readers.matrix import matrix_from_table
-from genequilt.core.readers.options import ReadOptions
+from genequilt.core.readers.columns import Roles, annotated, assemble, read_columns, sample_table
+from genequilt.core.readers.layout import table_at
+from genequilt.core.readers.options import Dialogue
+from genequilt.core.readers.soft import entities
 from genequilt.core.readers.text import Text
 
-_BEGIN, _END = "!dataset_table_begin", "!dataset_table_end"
+SIGNATURE = re.compile(r"^\^DATASET\b", re.MULTILINE)
 
 
-def is_geo_dataset(text: Text) -> bool:
-    return text.content.startswith("^") and "^DATASET" in text.content[:10_000]
-
-
-def read_geo_dataset(text: Text, options: ReadOptions) -> Dataset:
-    preamble, _, rest = text.content.partition(_BEGIN)
-    body, end, _ = rest.partition(_END)
-    if not end:
-        raise InputError(f"{text.name} ends before its table does. Download it again.")
-    # Blank lines in place of the preamble keep the line numbers of messages true.
-    table = read_table(Text(text.name, "\n" * preamble.count("\n") + body))
-    dataset = matrix_from_table(table, options)
+def read_geo_dataset(text: Text, dialogue: Dialogue) -> Dataset:
+    """The "full" files have the platform's columns too, some of them numbers."""
+    parts = entities(text)
+    span = next((part.table for part in parts if part.table), None)
+    if span is None:
+        raise InputError(f"{text.name} ends before its table begins. Download it again.")
+    table = table_at(text, span)
+    is_sample = [bool(re.fullmatch(r"GSM\d+", name)) for name in table.header]
+    others = range(1, len(table.header))
+    roles = Roles(0, [c for c in others if not is_sample[c]], [c for c in others if is_sample[c]])
+    values, genes = read_columns(table, roles, dialogue)
+    samples = sample_table(table, roles)
     factors: dict[str, dict[str, str]] = {}
-    for subset in preamble.split("^SUBSET")[1:]:
-        fields = dict(re.findall(r"^!subset_(\w+) = (.*)$", subset, re.MULTILINE))
-        for sample in fields.get("sample_id", "").split(","):
-            factors.setdefault(fields.get("type", "subset"), {})[sample] = fields.get(
-                "description", ""
+    for subset in (part for part in parts if part.kind == "subset"):
+        levels = factors.setdefault(subset.get("type") or "subset", {})
+        for sample in re.findall(r"\w+", subset.get("sample_id")):
+            levels[sample] = "; ".join(
+                filter(None, (levels.get(sample), subset.get("description")))
             )
-    columns = {
-        name: dataset.samples["id"].map(levels).fillna("") for name, levels in factors.items()
-    }
-    return replace(dataset, samples=dataset.samples.assign(**columns))
+    columns = ((name, [of.get(s, "") for s in samples["id"]]) for name, of in factors.items())
+    return assemble(text.name, values, genes, annotated(samples, columns), dialogue)

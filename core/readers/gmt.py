@@ -1,19 +1,19 @@
 """GMT: on each line a set's name, a description and its genes, separated by tabs."""
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from genequilt.core.errors import InputError
 from genequilt.core.gene_sets import GeneSets
 from genequilt.core.readers.text import Text
+from genequilt.core.readers.vocabulary import FORMULA
 from genequilt.core.wording import quoted
 
 
 def read_gmt(text: Text) -> GeneSets:
     terms, names, lists = [], [], []
     for number, line in enumerate(text.content.split("\n"), start=1):
-        if not line.strip() or line.startswith("#"):
+        if not line.strip() or line.startswith(("#", "```")):
             continue
         term, *rest = (part.strip(' "') for part in line.split("\t", 2))
         if not rest:
@@ -28,6 +28,8 @@ def read_gmt(text: Text) -> GeneSets:
 
     split = pc.split_pattern(pa.array(lists, pa.string()), "\t")
     cells = pc.utf8_trim(split.flatten(), ' "\u00a0')
+    if pc.any(pc.starts_with(cells, "'")).as_py():
+        cells = pc.replace_substring_regex(cells, f"^'{FORMULA}", r"\1")
     if ",1.0" in text.content:
         cells = pc.replace_substring_regex(cells, r",\d\.\d+$", "")  # Enrichr's "GENE,1.0"
     named = pc.not_equal(cells, "")
@@ -38,7 +40,4 @@ def read_gmt(text: Text) -> GeneSets:
             f"{text.name} lists no genes. In a GMT file they follow each set's description."
         )
     sets = pc.list_parent_indices(split).filter(named).to_numpy()
-    pairs = np.sort(sets * len(genes) + encoded.indices.to_numpy())
-    sets, members = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(genes))
-    starts = np.searchsorted(sets, np.arange(len(terms) + 1))
-    return GeneSets(text.name, terms, names, genes, starts, members.astype(np.int32))
+    return GeneSets.from_pairs(text.name, terms, names, genes, sets, encoded.indices.to_numpy())

@@ -1,7 +1,7 @@
-"""A plain table to a dataset: which columns are IDs, annotations and samples."""
+"""A plain table, as people and their scripts make them, to a dataset."""
 
 import re
-from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -10,202 +10,164 @@ from genequilt.core import progress
 from genequilt.core.arrays import Floats
 from genequilt.core.dataset import Dataset
 from genequilt.core.errors import InputError
-from genequilt.core.readers.delimited import Table, read_table
-from genequilt.core.readers.numbers import Numbers, decimal_mark, parse_numbers
-from genequilt.core.readers.options import ReadOptions
+from genequilt.core.readers import vocabulary
+from genequilt.core.readers.columns import Roles, WordError, assemble, read_columns, sample_table
+from genequilt.core.readers.delimited import Record, Table
+from genequilt.core.readers.layout import find_table
+from genequilt.core.readers.options import Dialogue, QuestionError
+from genequilt.core.readers.roles import Survey
 from genequilt.core.readers.text import Text
+from genequilt.core.readers.vocabulary import is_number, is_word
 from genequilt.core.wording import counted, listed, quoted
 
-_DESCRIBES_GENES = re.compile(
-    r"(gene|probe|probe ?set|feature|spot|clone|transcript|transcript cluster|ncbi gene)? ?ids?"
-    r"|(ncbi )?entrez.*|locus ?link.*|id ref|identifier|uid|orf|gene|probe|(gene )?(name|symbol)"
-    r"|description|gweight|gorder|chr|chrom|chromosome|start|end|strand|(gene )?length|index"
-)
-_LOOKS_LIKE_A_DATE = re.compile(r"\d{1,2}-(Mar|Sep|Dec|Oct|Feb|Apr|Nov)|(Mar|Sep|Dec|Oct)-\d\d")
-# These hold rows or columns of numbers that are not expression values.
-_NOT_PLAIN = {
-    "a GCT 1.3 file": re.compile(r"\A#1\.3\s"),
-    "a PCL or CDT file": re.compile(r"^EWEIGHT\t", re.MULTILINE),
-    "a RES file": re.compile(r"\ADescription\tAccession\t[^\t\n]+\t\t"),
-    "a scanner's file": re.compile(
-        r'\A("?ATF\s|TYPE\ttext\t|\[CEL\]|Begin Header|HEADER\tSPOT|indexs\t)'
-    ),
-    "a GEO series or platform file": re.compile(r"^\^(SERIES|PLATFORM|Annotation)\b", re.MULTILINE),
-}
 
+def read_matrix(text: Text, dialogue: Dialogue) -> Dataset:
+    options = dialogue.options
+    table = find_table(text, matrix=True, header_line=options.header_line)
+    _offer_corrections(table, dialogue)
+    with progress.step(0, 0.05):
+        survey = Survey(table, dialogue)
+    roles = survey.roles()
+    _check_samples(survey, roles)
+    if not options.header_line:
+        _check_header(survey, roles, dialogue)
+    described = _describing_rows(table, roles)
+    with progress.step(0.05, 1):
+        values, rows, roles = _read_body(table.below(described), survey, roles, dialogue)
 
-def read_matrix(text: Text, options: ReadOptions) -> Dataset:
-    for kind, signature in _NOT_PLAIN.items():
-        if signature.search(text.content[:100_000]):
-            raise InputError(
-                f"{text.name} is {kind}, which genequilt does not read."
-                " Export a plain table with a row for each gene and a column for each sample."
+    notes = [_annotation_note(survey, roles), _described_note(described)]
+    columns = sample_table(table, roles, described)
+    if vocabulary.is_summary(last := rows["id"].iloc[-1]):
+        values, rows = values[:-1], rows.iloc[:-1]
+        notes.append(f"The last row, {quoted(last)}, sums up the others and was left out.")
+    blank = survey.blank[list(roles.samples)] | bool(described)
+    empty = blank & ~columns["id"].isin(options.sample_columns).to_numpy()
+    for place in np.flatnonzero(empty):
+        empty[place] = np.isnan(values[:, place]).all()
+    if empty.any() and not empty.all():
+        named = [name for c in np.array(roles.samples)[empty] if (name := table.header[c])]
+        if named:
+            notes.append(
+                f"{counted(len(named), 'column')} with no values left out: {listed(named)}."
             )
-    with progress.step(0, 0.3):
-        table = read_table(text)
-    with progress.step(0.3, 1):
-        return matrix_from_table(table, options)
+        values, columns = values.compress(~empty, axis=1), columns[~empty].reset_index(drop=True)
+    if _rows_are_samples(table, roles, rows, columns, dialogue):
+        values, rows, columns = values.T, columns, rows
+        notes.append("The rows were read as samples, and the columns as genes.")
+    return assemble(text.name, values, rows, columns, dialogue, list(filter(None, notes)))
 
 
-def matrix_from_table(table: Table, options: ReadOptions) -> Dataset:
-    name, header = table.text.name, table.header
-    _check_named(table, [*options.annotation_columns, *options.sample_columns])
-    mark = options.decimal or decimal_mark(table, list(range(1, len(header))))
-    values = np.empty((len(header), len(table.columns[0])))
-    numbers = []
-    for position, cells in enumerate(table.columns):
-        values[position], words = parse_numbers(cells, mark)
-        numbers.append(Numbers(values[position], words))
-        progress.report(position / len(header))
+def _offer_corrections(table: Table, dialogue: Dialogue) -> None:
+    titles = [table.title(column) for column in range(len(table.header))]
+    for name in ("rows_are", "id_column"):
+        dialogue.offer(name)
+    for name in ("annotation_columns", "sample_columns"):
+        dialogue.offer(name, titles)
+    if table.header_line > 1:
+        dialogue.offer("header_line")
 
-    blank = [not len(words) and np.isnan(column).all() for column, words in numbers]
-    used = [column for column in range(len(header)) if not blank[column]]
-    id_column = _id_column(table, numbers, used, options)
-    others = [column for column in used if column != id_column]
-    samples = [c for c in others if _is_sample(table, numbers, c, id_column, others, options)]
-    annotations = sorted(set(others) - set(samples))
-    empty = [header[c] for c in range(len(header)) if blank[c] and header[c] and c != id_column]
-    if not samples and empty:
-        raise InputError(f"Every value in {name} is missing. Export it again with its numbers.")
-    if not samples:
+
+def _check_samples(survey: Survey, roles: Roles) -> None:
+    table = survey.table
+    if not roles.samples:
+        if numeric := [table.title(c) for c in roles.annotations if survey.numeric[c]]:
+            raise QuestionError(
+                f"{table.name} has numbers only under {listed(numeric)}, which seem to describe"
+                " the genes. If they are samples, say so (--sample-columns)."
+            )
         raise InputError(
-            f"{name} has no column of numbers; its columns are {listed(header)}."
+            f"{table.name} has no column of numbers; its columns are {listed(table.header)}."
             " It needs a row for each gene and a column of values for each sample."
         )
-    _check_samples(table, numbers, samples, id_column)
-
-    notes = (
-        [f"{counted(len(empty), 'column')} with no values left out: {listed(empty)}."]
-        if empty
-        else []
-    )
-    numeric = [header[c] or f"column {c + 1}" for c in annotations if _mostly_numbers(numbers[c])]
-    if numeric:
-        notes.append(f"Read as annotation, not as samples: {listed(numeric)}.")
-    rows = _row_table(table, id_column, annotations)
-    columns = pd.DataFrame({"id": [header[c] or f"column {c + 1}" for c in samples]}, dtype=str)
-    matrix = values[samples]
-    genes, sample_table = (rows, columns) if options.rows_are == "genes" else (columns, rows)
-    dates = [gene for gene in genes["id"] if _LOOKS_LIKE_A_DATE.fullmatch(gene)]
-    if dates:
-        notes.append(f"These IDs look like symbols that a spreadsheet made dates: {listed(dates)}.")
-    return Dataset.from_values(
-        matrix.T if options.rows_are == "genes" else matrix,
-        genes,
-        sample_table,
-        source=name,
-        scale=options.scale,
-        notes=tuple(notes),
-    )
-
-
-def _check_named(table: Table, names: Sequence[str]) -> None:
-    unknown = [name for name in names if name not in table.header]
-    if unknown:
-        raise InputError(
-            f"{table.text.name} has no column {listed(unknown)}. It has {listed(table.header)}."
-        )
-
-
-def _describes_genes(name: str) -> bool:
-    return bool(_DESCRIBES_GENES.fullmatch(re.sub(r"[\W_]+", " ", name).strip().lower()))
-
-
-def _mostly_numbers(column: Numbers) -> bool:
-    return bool(np.count_nonzero(~np.isnan(column.values)) >= max(len(column.words), 1))
-
-
-def _whole(values: Floats) -> bool:
-    return not np.any(np.modf(values[np.isfinite(values)])[0])
-
-
-def _id_column(table: Table, numbers: list[Numbers], used: list[int], options: ReadOptions) -> int:
-    if options.id_column:
-        if options.id_column > len(table.header):
-            raise InputError(
-                f"{table.text.name} has only {counted(len(table.header), 'column')},"
-                f" so the IDs cannot be in column {options.id_column}."
+    for column in roles.samples:
+        named = table.header[column] or table.title(column) in survey.options.sample_columns
+        if not named and not survey.blank[column]:
+            raise QuestionError(
+                f"Column {column + 1} of {table.name} has values, but no name on line"
+                f" {table.header_line}. If the names stand one column too far left, move them."
+                f' If not, name it, or say what "{table.title(column)}" is (--sample-columns or'
+                " --annotation-columns)."
             )
-        return options.id_column - 1
-    first = used[0] if used else 0
-    name, (values, words) = table.header[first], numbers[first]
-    text_columns = [column for column in used[1:] if not _mostly_numbers(numbers[column])]
-    counts_rows = values[0] in (0, 1) and np.all(np.diff(values) == 1)
-    if counts_rows and not name and text_columns[:1] == used[1:2] and text_columns:
-        return text_columns[0]
-    if (
-        name
-        and not len(words)
-        and not _describes_genes(name)
-        and (not _whole(values) or np.any(values < 0))
-    ):
-        if text_columns:
-            return text_columns[0]
-        raise InputError(
-            f"The first column of {table.text.name}, {quoted(name)}, holds measurements, and no"
-            " column holds gene IDs. Add one or, if these are the IDs, say so (--id-column 1)."
-        )
-    return first
 
 
-def _is_sample(
-    table: Table,
-    numbers: list[Numbers],
-    column: int,
-    id_column: int,
-    others: list[int],
-    options: ReadOptions,
+def _check_header(survey: Survey, roles: Roles, dialogue: Dialogue) -> None:
+    """Without a header, the first gene would be lost and its values taken for names."""
+    table = survey.table
+    corner, names = table.header[roles.ids], [table.header[c] for c in roles.samples]
+    labels = (vocabulary.heads_annotation, vocabulary.heads_sample_ids)
+    if not corner or any(label(corner) for label in labels) or any(map(is_word, names)):
+        return
+    whole = all(map(str.isdecimal, filter(None, names)))
+    padded = any(re.match(r"0\d", name) for name in names)
+    if padded or (whole and not survey.whole[list(roles.samples)].any()):
+        return
+    dialogue.offer("header_line")
+    raise QuestionError(
+        f"Line {table.header_line} of {table.name} seems to hold values, not sample names. Add a"
+        f" header above it or, if it is the header, say so (--header-line {table.header_line})."
+    )
+
+
+def _describing_rows(table: Table, roles: Roles) -> list[Record]:
+    """Rows of words right under the header, such as each sample's class or unit."""
+
+    def describes(record: Record) -> bool:
+        cells = [record.cells[column] for column in roles.samples]
+        mistyped = any(re.fullmatch(r"\W*\d+[.,]\d+\W*", cell) for cell in cells)
+        words = sum(map(is_word, cells))
+        return words > max(1, len(cells) / 2) and not mistyped and not any(map(is_number, cells))
+
+    rows = table.first_rows(1)
+    return list(takewhile(describes, table.first_rows(50))) if describes(rows[0]) else []
+
+
+def _read_body(
+    table: Table, survey: Survey, roles: Roles, dialogue: Dialogue
+) -> tuple[Floats, pd.DataFrame, Roles]:
+    while True:
+        try:
+            return *read_columns(table, roles, dialogue, survey.notation), roles
+        except WordError as error:
+            column = error.column
+            insisted = table.title(column) in dialogue.options.sample_columns
+            if insisted or not survey.blank[column] or any(map(is_number, *table.texts([column]))):
+                raise InputError(
+                    f"{error} If that column is not a sample, say so (--annotation-columns)."
+                ) from None
+        # An annotation that the first rows had left empty.
+        samples = [sample for sample in roles.samples if sample != column]
+        roles = Roles(roles.ids, sorted([*roles.annotations, column]), samples)
+
+
+def _annotation_note(survey: Survey, roles: Roles) -> str:
+    titles = [survey.table.title(column) for column in roles.annotations if survey.counts[column]]
+    return f"Read as annotation, not as samples: {listed(titles, 10)}." if titles else ""
+
+
+def _described_note(rows: list[Record]) -> str:
+    lines = ", ".join(str(row.line) for row in rows)
+    return f"Words under the header (line {lines}) read as sample annotations." if rows else ""
+
+
+def _rows_are_samples(
+    table: Table, roles: Roles, rows: pd.DataFrame, columns: pd.DataFrame, dialogue: Dialogue
 ) -> bool:
-    name = table.header[column]
-    if name in options.annotation_columns or name in options.sample_columns:
-        return name in options.sample_columns
-    if not _mostly_numbers(numbers[column]) or _describes_genes(name):
+    if dialogue.options.rows_are:
+        return dialogue.options.rows_are == "samples"
+    corner, down, across = table.header[roles.ids], rows["id"], columns["id"]
+
+    def probes(names: "pd.Series[str]") -> bool:
+        return bool(names[:200].map(vocabulary.looks_like_a_probe).mean() > 0.5)
+
+    if len(rows) < 2 or probes(down):
         return False
-    if column < id_column and not name:
-        return False  # row numbers
-    # Whole numbers far above the decimals of every other column are a second ID.
-    values = numbers[column].values
-    if column in others[:3] and len(others) > 2 and _whole(values):
-        last = numbers[others[-1]].values
-        if not _whole(last):
-            return not np.nanmedian(values) > 20 * np.nanmax(np.abs(last))
-    return True
-
-
-def _check_samples(
-    table: Table, numbers: list[Numbers], samples: list[int], id_column: int
-) -> None:
-    name = table.text.name
-    strays = [(numbers[c].words[0], c) for c in samples if len(numbers[c].words)]
-    if strays:
-        row, column = min(strays)
-        raise InputError(
-            f"Line {table.line_of(row)} of {name} has {quoted(table.texts(column)[row])} under"
-            f" {quoted(table.header[column])}, where a number should be. Correct it, leave the"
-            " cell empty or, if that column is not a sample, say so (--annotation-columns)."
+    if probes(across) or down.str.fullmatch(r"GSM\d+").all():
+        return True
+    if vocabulary.heads_sample_ids(corner) and len(across) > len(down):
+        return True
+    if len(across) > max(50, 4 * len(down)) and not vocabulary.heads_gene_ids(corner):
+        raise QuestionError(
+            f"{table.name} has {len(down):,} rows and {len(across):,} columns, so its rows may be"
+            " samples. Say what they are (--rows-are samples, or --rows-are genes)."
         )
-    names = [table.header[column].replace(",", ".") for column in samples]
-    corner = table.header[id_column]
-    if (
-        corner
-        and not _describes_genes(corner)
-        and all(re.fullmatch(r"-?\d*\.?\d+|NA|", n) for n in names)
-    ):
-        as_numbers = np.array([float(n) for n in names if n not in ("", "NA")])
-        # Times and doses rise from left to right; measurements do not.
-        like_the_values = _whole(as_numbers) == _whole(numbers[samples[0]].values)
-        if np.any(np.diff(as_numbers) < 0) and like_the_values:
-            raise InputError(
-                f"Line {table.header_line} of {name} holds values, not sample names. Add a header"
-                ' row above it or, if it is the header, write "id" in its first cell.'
-            )
-
-
-def _row_table(table: Table, id_column: int, annotations: list[int]) -> pd.DataFrame:
-    columns = {"id": table.texts(id_column)}
-    for column in annotations:
-        name = table.header[column] or f"column {column + 1}"
-        while name in columns:
-            name += "_"
-        columns[name] = table.texts(column)
-    return pd.DataFrame(columns, dtype=str)
+    return False

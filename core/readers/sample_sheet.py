@@ -1,20 +1,38 @@
 """A sample sheet: a row for each sample, matched to the matrix by name."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 from genequilt.core.dataset import Dataset
 from genequilt.core.errors import InputError
-from genequilt.core.readers.delimited import read_table
-from genequilt.core.readers.text import Text
+from genequilt.core.readers import cls
+from genequilt.core.readers.columns import annotated
+from genequilt.core.readers.layout import find_table
+from genequilt.core.readers.text import Text, read_texts
 from genequilt.core.wording import counted, listed, quoted
 
 
-def with_sample_sheet(dataset: Dataset, text: Text) -> Dataset:
-    """Add the sheet's columns to the samples. The names may be in any of its columns."""
-    table = read_table(text)
-    columns = [table.texts(column) for column in range(len(table.header))]
+def with_sample_sheet(dataset: Dataset, path: Path) -> Dataset:
+    """Add a table's columns, or a CLS file's classes, to the samples."""
+    problems = []
+    for text in read_texts(path).values():  # of a workbook, the first sheet that fits
+        try:
+            if cls.SIGNATURE.match(text.content):
+                columns = cls.read_cls(text, len(dataset.samples))
+                return replace(dataset, samples=annotated(dataset.samples, columns))
+            return _with_table(dataset, text)
+        except InputError as problem:
+            problems.append(problem)
+    raise problems[0]
+
+
+def _with_table(dataset: Dataset, text: Text) -> Dataset:
+    """The names may be in any column."""
+    table = find_table(text, matrix=False)
+    columns = table.texts()
     matches = [_match(dataset.sample_ids, names) for names in columns]
     key = max(range(len(columns)), key=lambda column: len(matches[column]))
     rows, names = matches[key], columns[key]
@@ -26,23 +44,28 @@ def with_sample_sheet(dataset: Dataset, text: Text) -> Dataset:
         )
     _check_repeats(text, dataset, names, columns)
 
-    samples = dataset.samples.copy()
-    for column, (title, cells) in enumerate(zip(table.header, columns, strict=True)):
-        if column != key and any(cells):
-            title = title or f"column {column + 1}"
-            while title in samples:
-                title += "_"
-            samples[title] = [cells[rows[n]] if n in rows else "" for n in range(len(samples))]
+    if table.header[key] in set(dataset.sample_ids) - set(names):
+        raise InputError(
+            f"Line {table.header_line} of {text.name} describes the sample"
+            f" {quoted(table.header[key])}. Add a header above it that names the columns."
+        )
+
+    positions = range(len(dataset.samples))
+    added = (
+        (table.title(column), [cells[rows[n]] if n in rows else "" for n in positions])
+        for column, cells in enumerate(columns)
+        if column != key
+    )
+    samples = annotated(dataset.samples, added)
     absent = [name for n, name in enumerate(dataset.sample_ids) if n not in rows]
     matched = {names[row] for row in rows.values()}
-    unused = [name for name in names if name not in matched]
+    unused = [name for name in names if name and name not in matched]
     notes = dataset.notes
     if absent:
-        notes += (f"{counted(len(absent), 'sample')} not in {text.name}: {listed(absent)}.",)
+        notes += (f"{counted(len(absent), 'sample')} not in {text.name}: {listed(absent, 20)}.",)
     if unused:
-        notes += (
-            f"{counted(len(unused), 'name')} in {text.name} not in the matrix: {listed(unused)}.",
-        )
+        found = f"{counted(len(unused), 'name')} in {text.name}"
+        notes += (f"{found} not in the matrix: {listed(unused, 20)}.",)
     return replace(dataset, samples=samples, notes=notes)
 
 
@@ -64,7 +87,8 @@ def _match(samples: list[str], names: list[str]) -> dict[int, int]:
 
 
 def _loosely(name: str) -> str:
-    """R turns "wt-1" into "wt.1". Signs are kept apart: "CD4+" is not "CD4-"."""
+    """R turns "wt-1" into "wt.1", and "5h" into "X5h". But "CD4+" is not "CD4-"."""
+    name = re.sub(r"^X(?=\d)", "", unicodedata.normalize("NFKC", name))
     return re.sub(r"(?<=\w)[-._ ]+(?=\w)", ".", name).casefold()
 
 

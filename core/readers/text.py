@@ -1,26 +1,30 @@
 """A file's text, whatever it was packed and encoded in."""
 
 import gzip
+import io
+import lzma
+import zipfile
 import zlib
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from bs4.dammit import UnicodeDammit
 
 from genequilt.core.errors import InputError
+from genequilt.core.readers import limits, workbook
+from genequilt.core.readers.options import Dialogue
+from genequilt.core.wording import listed
 
-MOST_BYTES = 2_000_000_000
-
-_SAVE_AS_TEXT = "Save the table as tab- or comma-separated text, and try that."
+_GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SAVE_AS_TEXT = "Save the table as a workbook, or as tab- or comma-separated text, and try that."
 _OTHER_FORMATS = {
-    b"PK\x03\x04": "an Excel workbook or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"%PDF": "a PDF",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"II*\x00": "an image",
-    b"MM\x00*": "an image",
+    "a PDF": (b"%PDF",),
+    "an image": (b"\x89PNG", b"\xff\xd8\xff", b"II*\x00", b"MM\x00*"),
+    "a web page or XML": (b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"),
+    "an Affymetrix scanner's file": (b"@\0\0\0\x04\0\0\0", b";\x01\0\0\0"),
 }
+# zipfile raises RuntimeError for a password or an unknown compression.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 
 
 class Text(NamedTuple):
@@ -30,37 +34,97 @@ class Text(NamedTuple):
     content: str
 
 
-def read_text(path: Path) -> Text:
-    data = _unpacked(path)
-    for signature, kind in _OTHER_FORMATS.items():
-        if data.startswith(signature):
-            raise InputError(f"{path.name} is {kind}, not a table of text. {_SAVE_AS_TEXT}")
-    content = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in content:
-        raise InputError(f"{path.name} holds binary data, not a table of text. {_SAVE_AS_TEXT}")
-    if not content or content.isspace():
-        raise InputError(f"{path.name} is empty. Check that it was saved or downloaded whole.")
-    if "\r" in content:
-        content = content.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return Text(path.name, content)
+def read_text(path: Path, dialogue: Dialogue | None = None) -> Text:
+    """The file's one text. Where it has several, `dialogue` says which."""
+    texts = read_texts(path, dialogue)
+    if dialogue and "" not in texts:
+        likely = [sheet for sheet, text in texts.items() if workbook.holds_numbers(text.content)]
+        return texts[dialogue.choose("sheet", list(texts), path.name, likely)]
+    return texts[_only(path.name, list(texts))]
 
 
-def _unpacked(path: Path) -> bytes:
+def read_texts(path: Path, dialogue: Dialogue | None = None) -> dict[str, Text]:
+    """A workbook's sheets by name, as tab-separated text. Any other file has one, named ""."""
+    name, data = path.name, _file_bytes(path)
     try:
-        with path.open("rb") as file:
-            packed = file.peek(2).startswith(b"\x1f\x8b")
-            too_large = path.stat().st_size > MOST_BYTES
-            source = gzip.GzipFile(fileobj=file) if packed else file
-            data = b"" if too_large else source.read(MOST_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+        if data.startswith(_ZIP) and not _is_workbook(name, data):
+            name, data = _zip_member(name, data, dialogue)
+        if data.startswith(_GZIP):
+            data = _gunzipped(name, data)
+        is_workbook = _is_workbook(name, data)
+    except InputError:
+        raise
+    except (*_DAMAGE, ValueError):
         raise InputError(
-            f"{path.name} is a damaged or incomplete gzip file. Download or pack it again."
+            f"{name} is damaged, incomplete or locked with a password."
+            " Download, save or pack it again."
         ) from None
+    if not is_workbook:
+        return {"": Text(name, _decoded(name, data))}
+    sheets = workbook.sheets_as_text(name, data)
+    return {
+        sheet: Text(f'{name} (sheet "{sheet}")' if len(sheets) > 1 else name, content)
+        for sheet, content in sheets.items()
+    }
+
+
+def _file_bytes(path: Path) -> bytes:
+    try:
+        limits.check_bytes(path.name, path.stat().st_size)
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    if too_large or len(data) > MOST_BYTES:
-        raise InputError(
-            f"{path.name} holds over {MOST_BYTES / 1e9:g} GB of text, which is the limit."
-            " Export fewer samples or fewer digits."
-        )
-    return data
+
+
+def _gunzipped(name: str, data: bytes) -> bytes:
+    unpacked = io.BytesIO()
+    with gzip.open(io.BytesIO(data)) as file:
+        while piece := file.read(1 << 22):
+            limits.check_bytes(name, unpacked.tell() + len(piece))
+            unpacked.write(piece)
+    return unpacked.getvalue()
+
+
+def _is_workbook(name: str, data: bytes) -> bool:
+    if not data.startswith(_ZIP):
+        return data.startswith(_OLD_EXCEL)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if {"[Content_Types].xml", "content.xml"}.isdisjoint(archive.namelist()):
+            return False
+        workbook.check_size(name, archive)
+    return True
+
+
+def _zip_member(name: str, data: bytes, dialogue: Dialogue | None) -> tuple[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = [
+            entry.filename
+            for entry in archive.infolist()
+            # macOS adds a hidden twin of every file.
+            if entry.file_size and not PurePosixPath(entry.filename).name.startswith(".")
+        ]
+        if not members:
+            raise InputError(f"{name} is an empty archive. Pack the table again.")
+        member = dialogue.choose("member", members, name) if dialogue else _only(name, members)
+        limits.check_bytes(name, archive.getinfo(member).file_size)
+        return PurePosixPath(member).name, archive.read(member)
+
+
+def _only(name: str, parts: list[str]) -> str:
+    if len(parts) > 1:
+        raise InputError(f"{name} holds {listed(parts)}. Save the one to use as a file of its own.")
+    return parts[0]
+
+
+def _decoded(name: str, data: bytes) -> str:
+    for kind, signatures in _OTHER_FORMATS.items():
+        if data.startswith(signatures):
+            raise InputError(f"{name} is {kind}, not a table. {_SAVE_AS_TEXT}")
+    content = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in content:
+        raise InputError(f"{name} holds binary data, not a table of text. {_SAVE_AS_TEXT}")
+    if not content or content.isspace():
+        raise InputError(f"{name} is empty. Check that it was saved or downloaded whole.")
+    if "\r" in content:
+        content = content.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return content

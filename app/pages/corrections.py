@@ -1,0 +1,74 @@
+"""The import page's side panel: the settings that apply to this file, and its companions."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from dash import html
+
+from genequilt.app import forms, urls
+from genequilt.app.uploads import Reading, Role, Upload
+from genequilt.app.views import parts
+from genequilt.core.parameters import Setting
+from genequilt.core.readers import ReadOptions
+from genequilt.core.readers.limits import MOST_BYTES
+
+_COMPANIONS: dict[Role, tuple[str, str]] = {
+    "samples": ("Sample sheet", "A row for each sample, or a CLS file."),
+    "platform": ("Platform table", "Names the gene of each probe."),
+}
+
+
+def panel(upload: Upload, reading: Reading, chosen: Mapping[str, Any]) -> html.Aside:
+    """A setting that the problem names stands first. The rarely needed ones are folded away."""
+    applying = [s for s in ReadOptions.settings() if s.name in reading.offered or s.name in chosen]
+    asked = [s for s in applying if _flag(s) in reading.problem]
+    usual = [s for s in applying if s not in asked and (not s.advanced or s.name in chosen)]
+    folded = [s for s in applying if s not in asked + usual]
+
+    def controls(settings: list[Setting]) -> list[Any]:
+        return [_control(setting, reading, chosen) for setting in settings]
+
+    fields = controls(asked + usual)
+    if reading.dataset:
+        fields += [_companion(upload, role) for role in _COMPANIONS]
+    if folded:
+        inside = html.Div(controls(folded), className="fields")
+        fields.append(html.Details([html.Summary("Rows and columns"), inside], className="fold"))
+    title = html.H2("Anything wrong? Correct it")
+    return html.Aside(
+        [title, html.Div(fields, className="fields scrolls")],
+        className="settings",
+        hidden=not fields,
+    )
+
+
+def in_page_words(message: str) -> str:
+    """Messages name the command line's flags. Here they name the fields."""
+    titles = {_flag(setting): setting.title for setting in ReadOptions.settings()}
+    titles |= {f"--{role}": title for role, (title, _) in _COMPANIONS.items()}
+    return re.sub(r"--[a-z-]+", lambda m: f"“{titles[m[0]]}”" if m[0] in titles else m[0], message)
+
+
+def _flag(setting: Setting) -> str:
+    return "--" + setting.name.replace("_", "-")
+
+
+def _control(setting: Setting, reading: Reading, chosen: Mapping[str, Any]) -> Any:
+    value, names = chosen.get(setting.name, setting.default), reading.offered.get(setting.name, [])
+    if setting.kind is str and not setting.choices:
+        setting = replace(setting, choices={name: name for name in [*names, value] if name})
+    return forms.control("reading", setting, value, names)
+
+
+def _companion(upload: Upload, role: Role) -> html.Div:
+    file, (title, hint) = upload.file(role), _COMPANIONS[role]
+    button = parts.button(
+        "Remove" if file else f"Add a {title.lower()}…",
+        action="remove-sheet" if file else "add-sheet",
+        to=urls.companion(upload.id, role),
+        limit=MOST_BYTES,
+    )
+    hint_line = html.P(file.name if file else hint, className="hint")
+    return html.Div([html.Label(title), button, hint_line], className="field")
