@@ -29,12 +29,19 @@ Matrix = Dataset | pd.DataFrame
 File = str | PathLike[str]
 
 
-def read(file: File, *more: File, samples: File | None = None, **options: Any) -> Dataset:
-    """Read a matrix file and, if given, its sample sheet."""
+def read(
+    file: File,
+    *more: File,
+    samples: File | None = None,
+    platform: File | None = None,
+    **options: Any,
+) -> Dataset:
+    """Read a matrix file and, if given, its sample sheet and its platform table."""
     from genequilt.core.readers import ReadOptions, read_dataset
 
     paths = [Path(name) for name in (file, *more)]
-    return read_dataset(paths, ReadOptions.checked(options), Path(samples) if samples else None)
+    annotations = [Path(name) if name else None for name in (samples, platform)]
+    return read_dataset(paths, ReadOptions.checked(options), *annotations)
 
 
 def prepare(data: Matrix, **settings: Any) -> "Result[PreparedMatrix]":
@@ -67,9 +74,15 @@ def ica(data: Matrix, **settings: Any) -> "Result[IndependentComponents]":
     return _analyse("ica", data, settings)
 
 
-def enrich(result: Result[Any], gene_sets: File = "auto", *, max_p: float = 0.05) -> pd.DataFrame:
-    """The table of `enrichment.tsv`, for a GMT file, "yeast-go", "human-go" or "auto"."""
-    enrichment = _enrichment(result, gene_sets)
+def enrich(
+    result: Result[Any],
+    gene_sets: File = "auto",
+    *,
+    ontology: File | None = None,
+    max_p: float = 0.05,
+) -> pd.DataFrame:
+    """The table of `enrichment.tsv`, for a file of sets, "yeast-go", "human-go" or "auto"."""
+    enrichment = _enrichment(result, gene_sets, ontology)
     if not len(result.groups):
         raise InputError("This result has no gene groups to test. Run a method on the data first.")
     if not enrichment.universe_size:
@@ -77,20 +90,27 @@ def enrich(result: Result[Any], gene_sets: File = "auto", *, max_p: float = 0.05
     return enrichment.table(result.groups, max_p)
 
 
-def write(result: Result[Any], folder: File, *, gene_sets: File | None = None) -> None:
+def write(
+    result: Result[Any],
+    folder: File,
+    *,
+    gene_sets: File | None = None,
+    ontology: File | None = None,
+) -> None:
     """Write the files that `--out` does."""
     from genequilt.core.export import result_files, write_files
 
-    enrichment = _enrichment(result, gene_sets) if gene_sets else None
+    enrichment = _enrichment(result, gene_sets, ontology) if gene_sets else None
     write_files(result_files(result, enrichment), Path(folder))
 
 
-def _enrichment(result: Result[Any], gene_sets: File) -> "Enrichment":
+def _enrichment(result: Result[Any], gene_sets: File, ontology: File | None) -> "Enrichment":
     from genequilt.core.enrichment import Enrichment
     from genequilt.core.examples import find_gene_sets
 
     genes = result.dataset.genes
-    return Enrichment(genes, find_gene_sets(str(gene_sets), genes)[1])
+    _, sets = find_gene_sets(str(gene_sets), genes, Path(ontology) if ontology else None)
+    return Enrichment(genes, sets)
 
 
 def _analyse(name: str, data: Matrix, settings: dict[str, Any]) -> Result[Any]:

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from genequilt.core.dataset import Dataset
 from genequilt.core.errors import InputError
 from genequilt.core.parameters import Parameters, setting
+from genequilt.core.readers.vocabulary import FORMULA
 from genequilt.core.result import Result
 from genequilt.core.runner import versions
 
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
 Files = Mapping[str, pd.DataFrame | str]
 
 _CELLS_AT_ONCE = 2_000_000
-# A spreadsheet runs a cell that starts like a formula. Signed numbers and names are harmless.
-_FORMULA = r"^([=@]|[-+].*[(|!=])"
+_FORMULA = f"^{FORMULA}"
 
 
 class EnrichmentRows(Parameters):

@@ -28,10 +28,19 @@ from genequilt.core.recipe import Recipe, Seed
 
 _PATH = click.Path(path_type=Path)
 _FILES = click.Argument(["files"], nargs=-1, required=True, type=_PATH, metavar="FILE...")
-_SAMPLES = click.Option(["--samples"], type=_PATH, help="A sample sheet: a row for each sample.")
-_GENE_SETS = click.Option(
-    ["--gene-sets"], metavar="FILE|yeast-go|human-go|auto", help="Test the groups against these."
-)
+_ANNOTATIONS = [
+    click.Option(["--samples"], type=_PATH, help="A sample sheet: a row for each sample, or CLS."),
+    click.Option(["--platform"], type=_PATH, help="A table that names the gene of each probe."),
+]
+_GENE_SETS = [
+    click.Option(
+        ["--gene-sets"],
+        metavar="FILE|yeast-go|human-go|auto",
+        help="Test the groups against these: GMT, a table of two columns, or GAF.",
+    ),
+    click.Option(["--ontology"], type=_PATH, help="The OBO file of the gene sets' terms."),
+]
+_COMPANIONS = ("samples", "platform", "ontology")
 _DESTINATIONS = [
     click.Option(["--out"], type=_PATH, metavar="DIR", help="Write the result's files here."),
     click.Option(
@@ -46,22 +55,21 @@ class _Inputs:
 
     files: tuple[Path, ...]
     reading: ReadOptions
-    samples: Path | None
+    companions: Mapping[str, Path]
     gene_sets: str | None
 
     @classmethod
     def from_flags(cls, flags: Mapping[str, Any]) -> "_Inputs":
-        return cls(
-            flags["files"], ReadOptions.own(flags), flags.get("samples"), flags.get("gene_sets")
-        )
+        companions = {role: flags[role] for role in _COMPANIONS if role in flags}
+        return cls(flags["files"], ReadOptions.own(flags), companions, flags.get("gene_sets"))
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any], folder: Path) -> "_Inputs":
-        samples, sets = record.get("samples"), record.get("gene_sets")
+        sets = record.get("gene_sets")
         return cls(
             tuple(folder / name for name in record.get("files", ())),
             ReadOptions.checked(record.get("reading", {})),
-            folder / samples if samples else None,
+            {role: folder / record[role] for role in _COMPANIONS if record.get(role)},
             str(folder / sets) if sets and (folder / sets).is_file() else sets,
         )
 
@@ -71,16 +79,19 @@ class _Inputs:
         return {
             "files": [_relative(path, folder) for path in self.files],
             "reading": self.reading.model_dump(exclude_defaults=True),
-            "samples": _relative(self.samples, folder) if self.samples else None,
+            **{role: _relative(path, folder) for role, path in self.companions.items()},
             "gene_sets": _relative(Path(sets), folder) if sets and Path(sets).is_file() else sets,
         }
 
     def paths(self) -> list[Path]:
-        return [Path(name) for name in (*self.files, self.samples, self.gene_sets) if name]
+        return [
+            Path(name) for name in (*self.files, *self.companions.values(), self.gene_sets) if name
+        ]
 
     def read(self) -> Dataset:
+        samples, platform = self.companions.get("samples"), self.companions.get("platform")
         with _progress_bar():
-            return read_dataset(self.files, self.reading, self.samples)
+            return read_dataset(self.files, self.reading, samples, platform)
 
 
 def method_command(name: str) -> click.Command:
@@ -98,11 +109,11 @@ def method_command(name: str) -> click.Command:
 
     own = flags_of(method.parameters, method.output.grouping)
     shared = flags_of(Seed, export.EnrichmentRows, Preparation, ReadOptions)
-    params = [_FILES, *own, *_DESTINATIONS, _SAMPLES, _GENE_SETS, *shared]
+    params = [_FILES, *own, *_DESTINATIONS, *_ANNOTATIONS, *_GENE_SETS, *shared]
     return click.Command(name, params=params, callback=analyse)
 
 
-@click.command(params=[_FILES, *_DESTINATIONS, _SAMPLES, *flags_of(ReadOptions)])
+@click.command(params=[_FILES, *_DESTINATIONS, *_ANNOTATIONS, *flags_of(ReadOptions)])
 def read(out: Path | None, data_dir: Path | None, **typed: Any) -> None:
     inputs = _Inputs.from_flags(given(typed))
     dataset = inputs.read()
@@ -156,7 +167,9 @@ def _analyse(
     if sets_name and source and sets_name in source.store.gene_sets:
         sets = source.store.load_gene_sets(sets_name)
     elif sets_name:
-        sets_name, sets = find_gene_sets(sets_name, dataset.genes)
+        sets_name, sets = find_gene_sets(
+            sets_name, dataset.genes, inputs.companions.get("ontology")
+        )
     library = Library.open(data_dir) if data_dir else None
     with _progress_bar():
         result = replace(runner.run(dataset, recipe), grouping=grouping)

@@ -31,7 +31,10 @@ def inspector(shown: Shown) -> html.Aside:
         allowDeselect=False,
         size="xs",
     )
-    add = parts.button("Add GMT…", action="add-gene-sets", to=urls.GENE_SETS)
+    add = parts.button(
+        "Add sets…", action="add-gene-sets", to=urls.GENE_SETS, ontologies=urls.ONTOLOGIES
+    )
+    add.title = "GMT, a table of two columns, or GAF together with OBO"
     foot = [
         html.Div([sets, add], className="sets-row"),
         html.P(id="match", className="hint"),

@@ -12,6 +12,7 @@ from genequilt.core.errors import InputError
 from genequilt.core.gene_sets import GeneSets, match_genes
 from genequilt.core.readers import read_dataset
 from genequilt.core.readers.gmt import read_gmt
+from genequilt.core.readers.set_files import read_gene_sets
 from genequilt.core.readers.text import read_text
 
 _DATA = Path(__file__).parent / "data"
@@ -88,8 +89,10 @@ def best_bundled_gene_sets(genes: pd.DataFrame) -> str:
     return max(BUNDLED_GENE_SETS, key=lambda name: match_genes(genes, bundled_gene_sets(name)).rate)
 
 
-def find_gene_sets(source: str, genes: pd.DataFrame) -> tuple[str | None, GeneSets]:
-    """Sets from a GMT file, a bundled name or "auto", with their name if they are bundled."""
+def find_gene_sets(
+    source: str, genes: pd.DataFrame, ontology: Path | None = None
+) -> tuple[str | None, GeneSets]:
+    """Sets from a file, a bundled name or "auto", with their name if they are bundled."""
     name = best_bundled_gene_sets(genes) if source == "auto" else source
     if name in BUNDLED_GENE_SETS:
         return name, bundled_gene_sets(name)
@@ -98,7 +101,7 @@ def find_gene_sets(source: str, genes: pd.DataFrame) -> tuple[str | None, GeneSe
             f'There are no gene sets "{source}". Give a GMT file, or one of:'
             f" {', '.join(BUNDLED_GENE_SETS)}, auto."
         )
-    return None, read_gmt(read_text(Path(source)))
+    return None, read_gene_sets([Path(name) for name in (source, ontology) if name])
 
 
 @cache

@@ -21,7 +21,7 @@ FIGURES = {
 
 def add_gene_sets(page, path):
     with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Add GMT").click()
+        page.get_by_role("button", name="Add sets").click()
     chooser.value.set_files(path)
 
 
