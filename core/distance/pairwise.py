@@ -17,7 +17,8 @@ from genequilt.core.distance.definitions import Distance, as_points, row_ranks
 from genequilt.core.numeric.blocks import for_blocks, slices
 from genequilt.core.numeric.jit import simd_kernel
 
-TILE = 256
+# Not a power of two, at which the columns of a tile would crowd into a few sets of the cache.
+TILE = 248
 FEWEST_SHARED = 3
 # Below this share of its terms, a difference of sums has lost too many digits to be trusted.
 _CANCELLED = 1e-6
@@ -109,10 +110,15 @@ class Pairwise:
             )
         if self.has_gaps:
             _correlate_with_gaps(products, a, b, self.distance != "cosine")
-        if self.distance == "absolute-pearson":
-            np.abs(products, out=products)
-        np.subtract(1, products, out=products)
-        return np.clip(products, 0, 2, out=products)
+        return _one_minus(products, self.distance == "absolute-pearson")
+
+
+@simd_kernel
+def _one_minus(correlations: Floats, absolute: bool) -> Floats:
+    flat = correlations.ravel()
+    for i in range(len(flat)):
+        flat[i] = min(max(1 - (abs(flat[i]) if absolute else flat[i]), 0.0), 2.0)
+    return correlations
 
 
 @simd_kernel

@@ -34,3 +34,22 @@ def keep_smallest(kept: Floats, kept_ids: Indices, values: Floats, first_id: int
         for position in range(len(chunk)):
             if chunk[position] < kept[-1]:
                 offer(kept, kept_ids, chunk[position], first_id + start + position)
+
+
+@simd_kernel
+def keep_smallest_by_column(kept: Floats, kept_ids: Indices, values: Floats, first_id: int) -> None:
+    """Offer each column of `values` to its own row of `kept`, reading along the rows."""
+    limits = kept[:, -1].copy()
+    # Eight flags are tested at once, as one word.
+    flags = np.zeros((len(limits) + 7) // 8 * 8, dtype=np.uint8)
+    words = flags.view(np.uint64)
+    for i in range(len(values)):
+        row = values[i]
+        for j in range(len(row)):
+            flags[j] = row[j] < limits[j]
+        for word in range(len(words)):
+            if words[word]:
+                for j in range(8 * word, 8 * word + 8):
+                    if flags[j]:
+                        offer(kept[j], kept_ids[j], row[j], first_id + i)
+                        limits[j] = kept[j, -1]

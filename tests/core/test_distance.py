@@ -25,7 +25,7 @@ def test_euclidean_with_gaps_equals_scikit_learn():
     values = with_gaps(normal(TILE + 50, 20), 0.2)
     pairwise, expected = Pairwise(values, "euclidean"), nan_euclidean_distances(values)
     np.testing.assert_allclose(pairwise.square(), expected, atol=1e-10)
-    rows = np.array([300, 2, 17])
+    rows = np.array([TILE + 9, 2, 17])
     np.testing.assert_allclose(pairwise.from_rows(rows), expected[rows], atol=1e-10)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
+from threadpoolctl import threadpool_limits
 
 from genequilt import core
 from genequilt.core.distance.pairwise import Pairwise
@@ -88,6 +89,14 @@ def test_thousands_of_identical_rows_join_at_height_zero(linkage):
     tree = link(np.repeat(normal(3, 8), 1000, axis=0), "pearson", linkage)[0]
     assert tree.linkage[-3, 2] < 1e-7 < tree.linkage[-2, 2]
     assert np.bincount(tree.cut(3)).tolist() == [1000] * 3
+
+
+@pytest.mark.parametrize("linkage", LINKAGES)
+def test_the_number_of_threads_does_not_change_a_tree_with_ties(linkage):
+    values = np.round(normal(3000, 5))
+    with threadpool_limits(1):
+        alone = link(values, "euclidean", linkage)[0]
+    np.testing.assert_array_equal(link(values, "euclidean", linkage)[0].linkage, alone.linkage)
 
 
 @pytest.mark.parametrize("linkage", ["average", "complete"])

@@ -69,8 +69,8 @@ def merge_centroids(points: Floats, *, ward: bool) -> tuple[Indices, Floats]:
     single = np.empty(points.shape, dtype=np.float32)
     while len(active) > 1:
         done = count - len(active)
-        # The first scan, of every point against every other, is half of all the work.
-        share = 0.5 + 0.5 * done / count
+        # The first scan, of every point against every other, is a third of all the work.
+        share = 0.35 + 0.65 * done / count
         with progress.step(share if done else 0, share):
             _renew_lists(clusters, active, single[: len(active)])
         _merge_proven(clusters, active, done)

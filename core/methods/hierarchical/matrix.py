@@ -62,6 +62,19 @@ def _joined(
 
 @simd_kernel
 def _catch_up(row: Floats, cluster: int, history: _History, rule: int, done: int) -> None:
+    # With the rule a constant, each copy of the loop is compiled without the choice inside it.
+    if rule == _AVERAGE:
+        _replay(row, cluster, history, _AVERAGE, done)
+    elif rule == _COMPLETE:
+        _replay(row, cluster, history, _COMPLETE, done)
+    elif rule == _SINGLE:
+        _replay(row, cluster, history, _SINGLE, done)
+    else:
+        _replay(row, cluster, history, _WARD, done)
+
+
+@simd_kernel
+def _replay(row: Floats, cluster: int, history: _History, rule: int, done: int) -> None:
     pairs, pair_sizes, heights = history.pairs, history.pair_sizes, history.heights
     size = history.sizes[cluster]
     for merge in range(history.replayed[cluster], done):

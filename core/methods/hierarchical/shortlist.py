@@ -5,17 +5,26 @@ that rounding could have raised it, so the last one kept is a true lower bound o
 left off the list. Callers then decide among the few in double precision.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
+from genequilt.core import progress
 from genequilt.core.arrays import Floats, Indices
 from genequilt.core.numeric.blocks import for_blocks, slices
 from genequilt.core.numeric.jit import simd_kernel
-from genequilt.core.numeric.nearest import keep_smallest
+from genequilt.core.numeric.nearest import keep_smallest, keep_smallest_by_column
 
 LENGTH = 12
 # Points this close, squared, differ only by rounding: nothing can be nearer.
 IDENTICAL = 1e-29
-_ROWS, _COLUMNS = 384, 2048
+_ROWS, _COLUMNS, _SQUARE = 384, 2048, 720
+
+
+class _Terms(NamedTuple):
+    offsets: Floats
+    inverses: Floats
+    labels: Indices
 
 
 def shortlists(
@@ -27,51 +36,64 @@ def shortlists(
     (inverse_sizes[i] + inverse_sizes[j]). `points` are float32. Lists are padded with -1.
     """
     rounding = (points.shape[1] + 8) * 2.0**-24
-    lowered = (offsets * (1 - rounding)).astype(np.float32)
-    inverses, labels32 = inverse_sizes.astype(np.float32), labels.astype(np.int32)
-    lists = np.full((len(rows), LENGTH), -1, dtype=np.int64)
-    kept = np.full((len(rows), LENGTH), np.inf, dtype=np.float32)
+    terms = _Terms(
+        (offsets * (1 - rounding)).astype(np.float32),
+        inverse_sizes.astype(np.float32),
+        labels.astype(np.int32),
+    )
+    # One product serves both of its sides, so all rows cost no more than half of them.
+    everyone = 2 * len(rows) > len(points)
+    shape = (len(points) if everyone else len(rows), LENGTH)
+    kept, lists = np.full(shape, np.inf, dtype=np.float32), np.full(shape, -1, dtype=np.int64)
+    if everyone:
+        _scan_all(kept, lists, points, terms)
+        kept, lists = kept[rows], lists[rows]
+    else:
+        _scan_rows(kept, lists, points, terms, rows)
+    return lists, kept[:, -1].astype(np.float64)
 
+
+def _scan_rows(kept: Floats, lists: Indices, points: Floats, terms: _Terms, rows: Indices) -> None:
     def scan(block: slice) -> None:
-        chosen = rows[block]
-        own = points[chosen]
-        for columns in slices(len(points), _COLUMNS):
-            products = own @ points[columns].T
-            _keep(
-                kept[block],
-                lists[block],
-                products,
-                chosen,
-                columns.start,
-                lowered,
-                inverses,
-                labels32,
-            )
+        own = points[rows[block]]
+        for others in slices(len(points), _COLUMNS):
+            products = own @ points[others].T
+            _keep(kept[block], lists[block], products, rows[block], others.start, terms)
 
     for_blocks(scan, len(rows), _ROWS)
-    return lists, kept[:, -1].astype(np.float64)
+
+
+def _scan_all(kept: Floats, lists: Indices, points: Floats, terms: _Terms) -> None:
+    """Blocks meet in rounds, as in a tournament, so that no two threads write to one list."""
+    blocks, rows = slices(len(points), _SQUARE), np.arange(len(points))
+    matches: list[tuple[slice, slice]] = []
+
+    def scan(match: slice) -> None:
+        own, others = matches[match.start]
+        products = points[own].copy() @ points[others].T
+        _keep(kept[own], lists[own], products, rows[own], others.start, terms)
+        if own != others:
+            keep_smallest_by_column(kept[others], lists[others], products, own.start)
+
+    for turn in range(len(blocks)):
+        pairings = ((block, blocks[turn - place]) for place, block in enumerate(blocks))
+        matches[:] = [(own, others) for own, others in pairings if own.start <= others.start]
+        with progress.step(turn / len(blocks), (turn + 1) / len(blocks)):
+            for_blocks(scan, len(matches), 1)
 
 
 @simd_kernel
 def _keep(
-    kept: Floats,
-    lists: Indices,
-    products: Floats,
-    rows: Indices,
-    first: int,
-    offsets: Floats,
-    inverses: Floats,
-    labels: Indices,
+    kept: Floats, lists: Indices, products: Floats, rows: Indices, first: int, terms: _Terms
 ) -> None:
-    their_offsets, their_inverses, their_labels = offsets[first:], inverses[first:], labels[first:]
+    """Turn `products` into distances, and offer each row of them to that row's list."""
+    offsets, inverses, labels = terms.offsets[first:], terms.inverses[first:], terms.labels[first:]
     for i, row in enumerate(rows):
         values = products[i]
-        offset, inverse, label = offsets[row], inverses[row], labels[row]
+        offset, inverse, label = terms.offsets[row], terms.inverses[row], terms.labels[row]
         for j in range(len(values)):
-            distance = (offset + their_offsets[j] - values[j] - values[j]) / (
-                inverse + their_inverses[j]
-            )
-            values[j] = distance if their_labels[j] != label else np.float32(np.inf)
+            distance = (offset + offsets[j] - values[j] - values[j]) / (inverse + inverses[j])
+            values[j] = distance if labels[j] != label else np.float32(np.inf)
         keep_smallest(kept[i], lists[i], values, first)
 
 
