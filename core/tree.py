@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -16,9 +16,14 @@ _NEEDS_QUOTES = re.compile(r"[\s()\[\]':;,_]|^$")
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """`linkage` is SciPy's matrix: row i joins two nodes into node `leaf_count + i`."""
+    """`linkage` is SciPy's matrix: row i joins two nodes into node `leaf_count + i`.
+
+    `branches` is the length above every node but the root. It is empty if all leaves lie at
+    height zero, so that a branch is as long as the heights at its two ends are apart.
+    """
 
     linkage: Floats
+    branches: Floats = field(default_factory=lambda: np.empty(0))
 
     @classmethod
     def from_merges(cls, pairs: Indices, heights: Floats) -> Self:
@@ -71,6 +76,27 @@ class Tree:
     def leaf_order(self) -> Indices:
         return np.argsort(self.starts[: self.leaf_count])
 
+    @cached_property
+    def branch_lengths(self) -> Floats:
+        """For each merge, the lengths down to its two children."""
+        if len(self.branches):
+            return self.branches[self.children]
+        heights = np.concatenate([np.zeros(self.leaf_count), self.linkage[:, 2]])
+        return self.linkage[:, 2:3] - heights[self.children]
+
+    @cached_property
+    def depths(self) -> Floats:
+        """Every node's distance from the root."""
+        depths = [0.0] * len(self.sizes)
+        merges = zip(self.children.tolist(), self.branch_lengths.tolist(), strict=True)
+        for node, (pair, lengths) in reversed(list(enumerate(merges, start=self.leaf_count))):
+            depths[pair[0]], depths[pair[1]] = (depths[node] + length for length in lengths)
+        return np.array(depths)
+
+    def count_at(self, height: float) -> int:
+        """How many groups are left when the merges above `height` are undone."""
+        return 1 + int(np.count_nonzero(self.linkage[:, 2] > height))
+
     def cut(self, count: int) -> Indices:
         """Undo the last merges until there are `count` groups; label them in leaf order."""
         undone = self.children[max(self.leaf_count - count, 0) :]
@@ -82,11 +108,9 @@ class Tree:
         return table.astype({"left": int, "right": int, "size": int})
 
     def newick(self, names: Sequence[str]) -> str:
-        """A branch is as long as the heights at its two ends are apart."""
-        heights = [0.0] * self.leaf_count + self.linkage[:, 2].tolist()
-        children = self.children.tolist()
+        children, lengths = self.children.tolist(), self.branch_lengths.tolist()
         parts = []
-        waiting: list[int | str] = [";\n", len(heights) - 1]
+        waiting: list[int | str] = [";\n", len(self.sizes) - 1]
         while waiting:
             item = waiting.pop()
             if isinstance(item, str):
@@ -95,7 +119,7 @@ class Tree:
                 parts.append(_newick_name(names[item]))
             else:
                 left, right = children[item - self.leaf_count]
-                to_left, to_right = (heights[item] - heights[child] for child in (left, right))
+                to_left, to_right = lengths[item - self.leaf_count]
                 waiting += [f":{to_right:.10g})", right, f":{to_left:.10g},", left, "("]
         return "".join(parts)
 

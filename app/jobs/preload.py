@@ -15,12 +15,16 @@ from genequilt.core.examples import BUNDLED_GENE_SETS, bundled_gene_sets
 def _exercise_kernels() -> None:
     complete = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 6)))
     gapped = complete.mask(np.eye(30, 6, dtype=bool))
-    for linkage in ("average", "complete", "single"):
+    for linkage in ("average", "complete", "single", "nj"):
         core.hierarchical(complete, linkage=linkage)
     for distance in ("pearson", "euclidean", "spearman", "manhattan"):
         core.hierarchical(gapped, distance=distance)
     core.hierarchical(complete, distance="euclidean")
-    core.som(gapped, rows=3, columns=3)
+    core.som(gapped, rows=3, columns=3, training="online")
+    # Only a tree of more than one block compares the blocks with each other.
+    core.hierarchical(
+        pd.DataFrame(np.random.default_rng(0).normal(size=(800, 6))), leaf_order="none"
+    )
 
 
 with threadpool_limits(1):

@@ -5,7 +5,19 @@ import pandas as pd
 from genequilt.core.arrays import Floats
 from genequilt.core.dataset import Dataset
 from genequilt.core.errors import InputError
+from genequilt.core.numeric.memory import require_memory
 from genequilt.core.wording import counted
+
+
+def require_room(dataset: Dataset, asked: int | None, usual: int) -> None:
+    genes, samples = dataset.values.shape
+    kept = min(asked or usual, samples)
+    require_memory(
+        lambda count: count * (8 * samples + 32 * kept) + 32 * samples * min(samples, count),
+        genes,
+        f"Finding components in {genes:,} genes",
+        "Keep the {:,} most variable genes (--top-genes).",
+    )
 
 
 def component_count(asked: int | None, usual: int, rank: int) -> tuple[int, tuple[str, ...]]:

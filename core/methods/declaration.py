@@ -29,6 +29,14 @@ class Fit:
         """The genes from the top of a heatmap down; none if the method puts them in no order."""
         return np.empty(0, dtype=np.int64)
 
+    def sample_order(self) -> Indices:
+        """The samples from the left of a heatmap; none if they stay as they are."""
+        return np.empty(0, dtype=np.int64)
+
+    def sample_annotations(self) -> dict[str, list[str]]:
+        """What the fit says of each sample, as columns of a sample sheet."""
+        return {}
+
     def headline(self) -> dict[str, float]:
         """The few figures that say how good the fit is."""
         return {}

@@ -8,7 +8,7 @@ import pandas as pd
 from genequilt.core.arrays import Floats
 from genequilt.core.dataset import Dataset
 from genequilt.core.groups import GeneGroups, Tails
-from genequilt.core.methods.components import component_count, component_files
+from genequilt.core.methods.components import component_count, component_files, require_room
 from genequilt.core.methods.declaration import Fit, FitParameters, Method
 from genequilt.core.numeric.axes import centred_along, heavier_tail_signs, principal_axes
 from genequilt.core.parameters import setting
@@ -55,6 +55,7 @@ class PrincipalComponents(Fit):
 
 
 def fit_pca(dataset: Dataset, parameters: PcaParameters, seed: int) -> PrincipalComponents:
+    require_room(dataset, parameters.components, USUAL_COMPONENTS)
     centred = centred_along(dataset.values, axis=1)
     lengths, axes = principal_axes(centred)
     count, notes = component_count(parameters.components, USUAL_COMPONENTS, len(lengths))

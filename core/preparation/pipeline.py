@@ -9,6 +9,7 @@ from genequilt.core.arrays import Floats, Indices, Mask
 from genequilt.core.dataset import Dataset
 from genequilt.core.distance import directionless
 from genequilt.core.errors import InputError
+from genequilt.core.numeric.memory import require_memory
 from genequilt.core.preparation import normalize
 from genequilt.core.preparation.logarithm import choose_floor, floored_log2
 from genequilt.core.preparation.settings import Needs, Preparation
@@ -35,6 +36,7 @@ class Prepared:
 
 
 def apply_preparation(dataset: Dataset, settings: Preparation, needs: Needs) -> Prepared:
+    _require_room(dataset, settings, needs)
     draft = _Draft(dataset)
     draft.choose_samples(settings.leave_out)
     draft.take_logarithm(settings)
@@ -49,6 +51,19 @@ def apply_preparation(dataset: Dataset, settings: Preparation, needs: Needs) -> 
     draft.set_aside_directionless(needs)
     return Prepared(
         draft.dataset, draft.rows, draft.columns, np.flatnonzero(draft.filled), tuple(draft.notes)
+    )
+
+
+def _require_room(dataset: Dataset, settings: Preparation, needs: Needs) -> None:
+    """Steps copy the matrix: most once or twice, and the two heavy ones more often."""
+    by_knn = settings.impute == "knn" or (settings.impute == "auto" and needs.complete)
+    copies = 7 if by_knn and np.isnan(dataset.values).any() else 3
+    copies = max(copies, 5 * (settings.between == "quantile"))
+    require_memory(
+        lambda samples: 8 * copies * samples * len(dataset.genes),
+        max(len(dataset.samples) - len(settings.leave_out), 1),
+        "Preparing this matrix",
+        "Leave samples out (--leave-out): {:,} would fit.",
     )
 
 

@@ -1,10 +1,13 @@
+import re
+
 import numpy as np
 import pytest
 from scipy.cluster import hierarchy
 
+from genequilt import core
 from genequilt.core.groups import Tails, numbered_by_size, partition
 from genequilt.core.tree import Tree
-from tests.core.inputs import normal, same_partition
+from tests.core.inputs import frame, normal, same_partition
 
 LINKAGE = hierarchy.linkage(normal(60, 4), "average")
 
@@ -19,6 +22,21 @@ def test_a_cut_equals_fcluster_and_counts_down_the_leaves(count):
     labels = tree.cut(count)
     assert same_partition(labels, hierarchy.fcluster(LINKAGE, count, "maxclust"))
     assert set(np.diff(labels[tree.leaf_order], prepend=0)) <= {0, 1}
+
+
+@pytest.mark.parametrize("height", [0, 1.2, LINKAGE[40, 2], 99])
+def test_a_cut_by_height_equals_fcluster(height):
+    tree = Tree(LINKAGE)
+    expected = hierarchy.fcluster(LINKAGE, height, "distance")
+    assert same_partition(tree.cut(tree.count_at(height)), expected)
+
+
+def test_a_height_that_gives_too_many_clusters_names_one_that_does_not():
+    result = core.hierarchical(frame(normal(1500, 5)), leaf_order="none")
+    with pytest.raises(core.InputError, match="gives 1,500 clusters") as refusal:
+        result.regrouped(height=0).gene_lists()
+    advised = float(re.search(r"Cut at (\S+)", str(refusal.value))[1])
+    assert 950 < len(result.regrouped(height=advised).groups) <= 1000
 
 
 def test_a_cut_through_tied_heights_still_gives_the_count():

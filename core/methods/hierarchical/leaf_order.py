@@ -13,7 +13,6 @@ from genequilt.core.distance import Distance
 from genequilt.core.distance.pairwise import Pairwise
 from genequilt.core.numeric.blocks import for_blocks
 from genequilt.core.numeric.jit import simd_kernel
-from genequilt.core.numeric.memory import require_memory
 from genequilt.core.tree import Tree
 
 Span = tuple[int, int, int]
@@ -27,8 +26,6 @@ def optimally_ordered(tree: Tree, values: Floats, distance: Distance) -> Tree:
     count = tree.leaf_count
     if count < 3:
         return tree
-    remedy = "Set the leaf order to auto, or keep fewer genes."
-    require_memory(9 * count**2, f"The optimal order of {count:,} leaves", remedy)
     with progress.step(0, 0.1):
         distances = Pairwise(values[tree.leaf_order], distance).square(np.float32)
     starts, ends = tree.starts, tree.starts + tree.sizes
@@ -138,4 +135,4 @@ def _flipped(tree: Tree, spans: list[Span], costs: Floats, distances: Floats) ->
             a, b = children[node - count]
             inner_a, inner_b = _best_joint(costs, distances, spans[a], spans[b], first, last)
             waiting += [(a, first, inner_a), (b, inner_b, last)]
-    return Tree(np.column_stack([children, tree.linkage[:, 2:]]))
+    return Tree(np.column_stack([children, tree.linkage[:, 2:]]), tree.branches)

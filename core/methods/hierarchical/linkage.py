@@ -7,12 +7,14 @@ import numpy as np
 from genequilt.core import progress
 from genequilt.core.arrays import Floats
 from genequilt.core.distance import Distance, as_points, directionless
-from genequilt.core.numeric.memory import available_bytes, require_memory
+from genequilt.core.methods.hierarchical.rooting import rooted_at_midpoint
+from genequilt.core.numeric.memory import available_bytes
 from genequilt.core.tree import Tree
 
-Linkage = Literal["average", "complete", "single", "ward"]
+Linkage = Literal["average", "complete", "single", "ward", "nj"]
 
 _DOT_PRODUCTS = ("pearson", "cosine", "spearman")
+_GEOMETRIC = (*_DOT_PRODUCTS, "euclidean")
 
 
 def link(values: Floats, distance: Distance, linkage: Linkage) -> tuple[Tree, tuple[str, ...]]:
@@ -23,24 +25,33 @@ def link(values: Floats, distance: Distance, linkage: Linkage) -> tuple[Tree, tu
     """
     if len(values) < 2:
         return Tree(np.empty((0, 4))), ()
-    angular = distance in _DOT_PRODUCTS
-    geometric = (
-        (angular or distance == "euclidean")
-        and not np.isnan(values).any()
-        and not directionless(values, distance).any()
-    )
+    if _needs_matrix(values, distance, linkage):
+        return _link_on_matrix(values, distance, linkage)
     # The engines are imported late because they load numba.
-    if geometric and linkage == "single":
+    if linkage == "single":
         from genequilt.core.methods.hierarchical.spanning import spanning_tree
 
         pairs, squares = spanning_tree(as_points(values, distance))
-        return Tree.from_merges(pairs, squares / 2 if angular else np.sqrt(squares)), ()
-    if geometric and (linkage == "ward" or (linkage == "average" and angular)):
-        from genequilt.core.methods.hierarchical.centroids import merge_centroids
+        heights = squares / 2 if distance in _DOT_PRODUCTS else np.sqrt(squares)
+        return Tree.from_merges(pairs, heights), ()
+    from genequilt.core.methods.hierarchical.centroids import merge_centroids
 
-        merges = merge_centroids(as_points(values, distance), ward=linkage == "ward")
-        return Tree.from_merges(*merges), ()
-    return _link_on_matrix(values, distance, linkage)
+    merges = merge_centroids(as_points(values, distance), ward=linkage == "ward")
+    return Tree.from_merges(*merges), ()
+
+
+def bytes_per_pair(values: Floats, distance: Distance, linkage: Linkage) -> float:
+    """The least memory that `link` needs for each cell of a rows x rows matrix."""
+    return 4.4 if _needs_matrix(values, distance, linkage) else 0
+
+
+def _needs_matrix(values: Floats, distance: Distance, linkage: Linkage) -> bool:
+    without = {"average": _DOT_PRODUCTS, "single": _GEOMETRIC, "ward": _GEOMETRIC}
+    return bool(
+        distance not in without.get(linkage, ())
+        or np.isnan(values).any()
+        or directionless(values, distance).any()
+    )
 
 
 def _link_on_matrix(
@@ -48,23 +59,18 @@ def _link_on_matrix(
 ) -> tuple[Tree, tuple[str, ...]]:
     from genequilt.core.distance.pairwise import Pairwise
     from genequilt.core.methods.hierarchical.matrix import merge_on_matrix
+    from genequilt.core.methods.hierarchical.neighbour_joining import join_neighbours
 
-    cells = len(values) ** 2
-    fitting = int(np.sqrt(available_bytes() / 5)) // 100 * 100
-    require_memory(
-        4.4 * cells,
-        f"This tree of {len(values):,} rows",
-        f"Keep the {fitting:,} most variable genes, or fill the gaps and use a correlation"
-        " with average linkage, which needs little memory.",
-    )
-    roomy = 8 * cells < 0.6 * available_bytes()
-    with progress.step(0, 0.7):
+    roomy = 8 * len(values) ** 2 < 0.6 * available_bytes()
+    note = "To fit in memory, distances were held to seven digits; closer ones count as tied."
+    notes = () if roomy else (note,)
+    with progress.step(0, 0.5):
         matrix = Pairwise(values, distance).square(np.float64 if roomy else np.float32)
     if linkage == "ward":
         lengths = distance in ("euclidean", "manhattan")
         matrix *= matrix if lengths else 2
-    with progress.step(0.7, 1):
+    with progress.step(0.5, 1):
+        if linkage == "nj":
+            return rooted_at_midpoint(*join_neighbours(matrix)), notes
         pairs, heights = merge_on_matrix(matrix, linkage)
-    note = "To fit in memory, distances were held to seven digits; closer ones count as tied."
-    tree = Tree.from_merges(pairs, np.sqrt(heights) if linkage == "ward" else heights)
-    return tree, () if roomy else (note,)
+    return Tree.from_merges(pairs, np.sqrt(heights) if linkage == "ward" else heights), notes

@@ -9,7 +9,7 @@ from genequilt.core import progress
 from genequilt.core.arrays import Floats
 from genequilt.core.dataset import Dataset
 from genequilt.core.groups import GeneGroups, Tails
-from genequilt.core.methods.components import component_count, component_files
+from genequilt.core.methods.components import component_count, component_files, require_room
 from genequilt.core.methods.declaration import Fit, FitParameters, Method
 from genequilt.core.methods.ica.likelihood import maximize_likelihood
 from genequilt.core.numeric.axes import centred_along, heavier_tail_signs, principal_axes
@@ -70,6 +70,7 @@ class IndependentComponents(Fit):
 
 
 def fit_ica(dataset: Dataset, parameters: IcaParameters, seed: int) -> IndependentComponents:
+    require_room(dataset, parameters.components, USUAL_COMPONENTS)
     centred = centred_along(dataset.values, axis=0)
     lengths, axes = principal_axes(centred)
     count, notes = component_count(parameters.components, USUAL_COMPONENTS, len(lengths))

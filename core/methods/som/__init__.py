@@ -20,14 +20,15 @@ from genequilt.core.distance import (
 from genequilt.core.errors import InputError
 from genequilt.core.groups import GeneGroups, Grouping, numbered_by_size, partition
 from genequilt.core.methods.declaration import Fit, FitParameters, Method
-from genequilt.core.methods.som.grid import Grid
-from genequilt.core.numeric.axes import principal_axes
-from genequilt.core.numeric.blocks import slices
+from genequilt.core.methods.som.grid import Grid, resampled
+from genequilt.core.numeric.axes import centred_along, principal_axes
 from genequilt.core.numeric.memory import require_memory
 from genequilt.core.parameters import setting
 from genequilt.core.preparation import Needs
 from genequilt.core.tree import Tree
 from genequilt.core.wording import counted
+
+_REPLAY_FRAMES, _REPLAY_SIDE = 24, 50
 
 
 class SomParameters(FitParameters):
@@ -44,10 +45,16 @@ class SomParameters(FitParameters):
     topology: Literal["hexagonal", "rectangular"] = setting(
         "hexagonal", "Cells", "Hexagons have six neighbours, squares four.", advanced=True
     )
+    training: Literal["batch", "online"] = setting(
+        "batch",
+        "Training",
+        "Online is Kohonen's first rule: one gene at a time, and much slower.",
+        advanced=True,
+    )
     start: Literal["pca", "random"] = setting(
         "pca",
         "Start",
-        "From the main axes, every seed gives the same map.",
+        "From the main axes, batch training gives one map whatever the seed.",
         labels={"pca": "Principal components"},
         advanced=True,
     )
@@ -88,7 +95,8 @@ class SelfOrganizingMap(Fit):
     """`codebook` is rows x columns x samples, and `cells` holds each gene's nearest cell.
 
     `u_matrix` is each cell's mean distance to its neighbours. Under an angular distance,
-    profiles are scaled to a root mean square of one.
+    profiles are scaled to a root mean square of one. `replay` holds a small U-matrix for each
+    of the passes that `replay_passes` names.
     """
 
     grouping = Regions
@@ -97,6 +105,8 @@ class SelfOrganizingMap(Fit):
     radius: float
     codebook: Floats
     u_matrix: Floats
+    replay: Floats
+    replay_passes: Indices
     cells: Indices
     patches: Indices
     patch_merges: Indices
@@ -142,24 +152,40 @@ class SelfOrganizingMap(Fit):
 
 
 def fit_som(dataset: Dataset, parameters: SomParameters, seed: int) -> SelfOrganizingMap:
-    from genequilt.core.methods.som import batch, regions  # load SciPy and numba
+    from genequilt.core.methods.som import batch, online, regions  # load SciPy and numba
 
     grid = Grid(parameters.rows, parameters.columns, parameters.topology == "hexagonal")
     genes, samples = dataset.values.shape
     if grid.cell_count < 2:
         raise InputError("A map needs at least two cells. Give it more rows or columns.")
-    require_memory(20 * grid.cell_count * samples, "This map", "Give it fewer rows and columns.")
+    require_memory(
+        lambda cells: (28 * cells + 24 * genes) * samples + 200 * cells,
+        grid.cell_count,
+        f"A map of {grid.cell_count:,} cells",
+        "Give it fewer rows and columns: {:,} cells would fit.",
+    )
     points = as_points(dataset.values, parameters.distance)
     if parameters.distance in ANGULAR:
         points *= np.sqrt(samples)
     centre = points.mean(axis=0)
-    points -= centre
+    points = centred_along(points, axis=0)
     single = points.astype(np.float32)
     radius = parameters.radius or _usual_radius(grid, genes)
+    radii = np.geomspace(max(grid.rows / 4, grid.columns / 4, radius), radius, parameters.passes)
     at_random = np.random.default_rng(seed).random((genes, 2))
     start = _on_main_axes(points, grid) if parameters.start == "pca" else at_random
+    if parameters.training == "online":
+        first = batch.first_codebook(single, start, grid, radii[0])
+        passes = online.train(single, first, grid, radii, seed)
+    else:
+        passes = batch.train(single, start, grid, radii)
+    replay_passes = np.unique(np.linspace(1, len(radii), _REPLAY_FRAMES).round().astype(np.int64))
+    replay = []
     with progress.step(0, 0.75, "Training the map"):
-        codebook = batch.train(single, start, grid, parameters.passes, radius)
+        for number, (stage, codebook) in enumerate(passes, start=1):
+            if number in replay_passes:
+                u_matrix = stage.u_matrix(codebook)
+                replay.append(_replay_frame(u_matrix, grid))
     with progress.step(0.75, 1, "Placing the genes"):
         cells, second = batch.best_cells(single, codebook, runner_up=True)
     hits = np.bincount(cells, minlength=grid.cell_count)
@@ -167,7 +193,9 @@ def fit_som(dataset: Dataset, parameters: SomParameters, seed: int) -> SelfOrgan
     return SelfOrganizingMap(
         hexagonal=grid.hexagonal,
         radius=radius,
-        u_matrix=_u_matrix(grid, codebook).reshape(grid.rows, grid.columns),
+        u_matrix=u_matrix,
+        replay=np.array(replay, dtype=np.float32),
+        replay_passes=replay_passes,
         cells=cells,
         patches=patches,
         patch_merges=patch_merges,
@@ -194,14 +222,12 @@ def _on_main_axes(centred: Floats, grid: Grid) -> Floats:
     return ranks if grid.rows > grid.columns else ranks[:, ::-1]
 
 
-def _u_matrix(grid: Grid, codebook: Floats) -> Floats:
-    steps = (
-        codebook[grid.edges[part, 0]] - codebook[grid.edges[part, 1]]
-        for part in slices(len(grid.edges), 8192)
-    )
-    lengths = np.concatenate([np.linalg.norm(step, axis=1) for step in steps])
-    ends = grid.edges.ravel()
-    return np.bincount(ends, np.repeat(lengths, 2)) / np.bincount(ends)
+def _replay_frame(u_matrix: Floats, grid: Grid) -> Floats:
+    """Early passes run on coarse grids, whose steps span several cells of the full one."""
+    shrink = min(1.0, _REPLAY_SIDE / np.sqrt(grid.cell_count))
+    rows, columns = (max(1, round(side * shrink)) for side in (grid.rows, grid.columns))
+    span: float = (max(grid.rows, grid.columns) - 1) / (max(u_matrix.shape) - 1)
+    return resampled(u_matrix, rows, columns) / span
 
 
 def _sentence(parameters: SomParameters, fit: SelfOrganizingMap) -> str:
@@ -209,8 +235,8 @@ def _sentence(parameters: SomParameters, fit: SelfOrganizingMap) -> str:
     return (
         f"A {parameters.rows} × {parameters.columns} {parameters.topology} self-organizing map"
         f" (Kohonen 2001) was trained on the genes under {DISTANCE_PHRASES[parameters.distance]},"
-        f" by {parameters.passes} batch passes from {start}, with a Gaussian neighbourhood"
-        f" narrowing to a radius of {fit.radius:g}."
+        f" by {parameters.passes} {parameters.training} passes from {start}, with a Gaussian"
+        f" neighbourhood narrowing to a radius of {fit.radius:g}."
     )
 
 

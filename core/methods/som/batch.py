@@ -26,22 +26,40 @@ class Matches(NamedTuple):
     second: Indices
 
 
-def train(points: Floats, start: Floats, grid: Grid, passes: int, final_radius: float) -> Floats:
-    """Return the cells x samples codebook. `start` places each gene on the unit square."""
-    radii = np.geomspace(max(max(grid.rows, grid.columns) / 4, final_radius), final_radius, passes)
-    stages = list(_stages(grid, radii))
-    shares = np.cumsum([0] + [stage.cell_count for stage in stages])
+def train(
+    points: Floats, start: Floats, grid: Grid, radii: Floats
+) -> Iterator[tuple[Grid, Floats]]:
+    """Make a pass for each of `radii`, yielding a grid and its cells x samples codebook after each.
+
+    `start` places each gene on the unit square. The last codebook is on the full grid.
+    """
+    stages = [*_stages(grid, radii), grid]
+    shares = np.cumsum([0] + [stage.cell_count for stage in stages[:-1]])
     shares = shares / shares[-1]
-    # A column of ones makes the same blur count the genes as well as sum them.
-    counted = np.column_stack([points, np.ones(len(points), dtype=np.float32)])
-    source = stages[0]
-    rows, columns = (start * [source.rows - 1, source.columns - 1]).round().astype(int).T
-    cells = rows * source.columns + columns
-    for position, (radius, stage) in enumerate(zip(radii, stages, strict=True)):
-        codebook = _blurred_means(counted, cells, source, stage, grid, radius)
-        with progress.step(shares[position], shares[position + 1]):
-            source, cells = stage, best_cells(points, codebook, runner_up=False).best
-    return _blurred_means(counted, cells, source, grid, grid, final_radius)
+    counted = _with_ones(points)
+    codebook = _starting_means(counted, start, stages[0], grid, radii[0])
+    for done, radius in enumerate([*radii[1:], radii[-1]]):
+        with progress.step(shares[done], shares[done + 1]):
+            cells = best_cells(points, codebook, runner_up=False).best
+        codebook = _blurred_means(counted, cells, stages[done], stages[done + 1], grid, radius)
+        yield stages[done + 1], codebook
+
+
+def first_codebook(points: Floats, start: Floats, grid: Grid, radius: float) -> Floats:
+    """Each cell as the mean of the genes that `start` places near it."""
+    return _starting_means(_with_ones(points), start, grid, grid, radius)
+
+
+def _with_ones(points: Floats) -> Floats:
+    """A column of ones makes the same blur count the genes as well as sum them."""
+    return np.column_stack([points, np.ones(len(points), dtype=np.float32)])
+
+
+def _starting_means(
+    counted: Floats, start: Floats, stage: Grid, full: Grid, radius: float
+) -> Floats:
+    rows, columns = (start * [stage.rows - 1, stage.columns - 1]).round().astype(int).T
+    return _blurred_means(counted, rows * stage.columns + columns, stage, stage, full, radius)
 
 
 def best_cells(points: Floats, codebook: Floats, *, runner_up: bool) -> Matches:

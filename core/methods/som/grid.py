@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from genequilt.core.arrays import Floats, Indices, Mask
+from genequilt.core.numeric.blocks import slices
 
 _HEXAGON_ROW_HEIGHT = np.sqrt(3) / 2
 
@@ -45,3 +46,25 @@ class Grid:
         """Whether cells share a side or, on a rectangular grid, a corner."""
         touching: Mask = np.linalg.norm(self.positions[a] - self.positions[b], axis=1) < 1.5
         return touching
+
+    def u_matrix(self, codebook: Floats) -> Floats:
+        """Rows x columns: the mean distance from each cell's profile to its neighbours'."""
+        steps = (
+            codebook[self.edges[part, 0]] - codebook[self.edges[part, 1]]
+            for part in slices(len(self.edges), 2048)
+        )
+        lengths = np.concatenate([np.sqrt(np.vecdot(step, step)) for step in steps])
+        ends = self.edges.ravel()
+        means: Floats = np.bincount(ends, np.repeat(lengths, 2)) / np.bincount(ends)
+        return means.reshape(self.rows, self.columns)
+
+
+def resampled(plane: Floats, rows: int, columns: int) -> Floats:
+    """A value for each cell of one grid, interpolated onto another over the same map."""
+
+    def weights(new: int, old: int) -> Floats:
+        away = np.abs(np.linspace(0, old - 1, new)[:, None] - np.arange(old))
+        shares: Floats = np.maximum(1 - away, 0)
+        return shares
+
+    return weights(rows, plane.shape[0]) @ plane @ weights(columns, plane.shape[1]).T
