@@ -46,14 +46,14 @@ def usual_standardization(dataset: Dataset) -> Standardize:
 
 
 def sample_order(result: Result[Any]) -> Indices:
-    tree = getattr(result.fit, "sample_tree", None)
-    return tree.leaf_order if tree else np.arange(len(result.dataset.samples))
+    order: Indices = result.fit.sample_order()
+    return order if len(order) else np.arange(len(result.dataset.samples))
 
 
 def drawable_tree(tree: Tree) -> np.ndarray[Any, Any]:
-    """Rows of left, right and height, with each leaf numbered by its place in the heatmap."""
+    """Rows of two children and the branch down to each. Leaves go by their heatmap place."""
     children = np.where(tree.children < tree.leaf_count, tree.starts[tree.children], tree.children)
-    return np.column_stack([children, tree.linkage[:, 2]]).astype("<f4")
+    return np.column_stack([children, tree.branch_lengths]).astype("<f4")
 
 
 @lru_cache(maxsize=32)

@@ -1,4 +1,4 @@
-"""k-means: the clusters as a heatmap, or as a profile plot each."""
+"""k-means: the clusters as a heatmap or as profiles, and help in choosing their number."""
 
 import math
 from collections.abc import Mapping
@@ -9,22 +9,26 @@ from dash import Dash, Input, Output, html
 
 from genequilt.app.context import shown_in
 from genequilt.app.figures.profiles import profile_grid
+from genequilt.app.figures.survey import survey_figure
 from genequilt.app.shown import Shown
 from genequilt.app.views import heatmap, parts
 from genequilt.app.views.controls import SCOPE
+from genequilt.core.methods.kmeans import SURVEYED_ROWS
 
 _MOST_PROFILES = 60
+_WEAK = 0.25
+_TABS = {"heatmap": "Heatmap", "profiles": "Profiles", "count": "Choose k"}
 
 
 def panel(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
     tabs = dmc.SegmentedControl(
         id={"display": "tab"},
-        data=[{"value": "heatmap", "label": "Heatmap"}, {"value": "profiles", "label": "Profiles"}],
-        value="profiles" if view.get("tab") == "profiles" else "heatmap",
+        data=[{"value": value, "label": label} for value, label in _TABS.items()],
+        value=view["tab"] if view.get("tab") in _TABS else "heatmap",
         size="xs",
     )
     controls = html.Div(heatmap.display_controls(shown, view), className="heatmap-controls")
-    # Profiles lie over the heatmap, which keeps its zoom underneath.
+    # The other tabs lie over the heatmap, which keeps its zoom underneath.
     return [
         parts.toolbar(tabs, controls),
         heatmap.viewer(),
@@ -34,14 +38,43 @@ def panel(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
 
 def register(app: Dash) -> None:
     app.callback(Output("profiles", "children"), Input({"display": "tab"}, "value"), SCOPE)(
-        _profiles
+        _overlay
     )
 
 
-def _profiles(tab: str, scope: dict[str, Any]) -> list[Any]:
-    if tab != "profiles":
+def _overlay(tab: str, scope: dict[str, Any]) -> list[Any]:
+    if tab == "heatmap":
         return []
-    shown = shown_in(scope)
+    return (_profiles if tab == "profiles" else _choice_of_count)(shown_in(scope))
+
+
+def _choice_of_count(shown: Shown) -> list[Any]:
+    fit, parameters = shown.result.fit, shown.result.recipe.parameters.model_dump()
+    content = []
+    for noun, survey, chosen, rows in (
+        ("genes", fit.survey, parameters["groups"], len(fit.labels)),
+        ("samples", fit.sample_survey, parameters["sample_groups"], len(fit.sample_labels)),
+    ):
+        if len(survey):
+            best = survey[survey[:, 2].argmax()]
+            hint = f"The silhouette is highest at k = {best[0]:.0f}"
+            hint += ", but low: clusters shade into each other." if best[2] < _WEAK else "."
+            if rows > SURVEYED_ROWS:
+                hint += f" From {SURVEYED_ROWS:,} random {noun}."
+            caption = parts.caption(noun.capitalize(), hint)
+            content += [
+                caption,
+                parts.chart(survey_figure(survey, chosen), style={"maxHeight": 380}),
+            ]
+    advice = (
+        "Look for a peak on the left, or a bend on the right after which more clusters gain"
+        " little. Then set Clusters and run again."
+    )
+    nothing = parts.notice("Nothing to compare", "There are too few distinct profiles.")
+    return [*content, html.P(advice, className="hint under")] if content else [nothing]
+
+
+def _profiles(shown: Shown) -> list[Any]:
     captions = shown.best_terms[:_MOST_PROFILES]
     figure = profile_grid(shown.result.dataset, shown.result.groups, captions)
     cut = (

@@ -2,34 +2,47 @@
 const NARROWEST_BRANCH = 5;
 
 export class Dendrogram {
-  /** `merges` holds left, right and height for each join. */
+  /** `merges` holds two children and the length of the branch to each, for every join. */
   constructor(merges) {
     this.merges = merges;
-    this.leaves = merges.length / 3 + 1;
+    this.leaves = merges.length / 4 + 1;
     const count = 2 * this.leaves - 1;
     const numbers = (fill) => Float64Array.from({ length: count }, (_, node) => fill(node));
     this.first = numbers((node) => node);
     this.end = numbers((node) => node + 1);
     this.middle = numbers((node) => node + 0.5);
-    this.height = new Float64Array(count);
+    // How far below each node its farthest leaf lies.
+    this.reach = new Float64Array(count);
     for (let node = this.leaves; node < count; node++) {
       const [left, right] = this.children(node);
+      const [toLeft, toRight] = this.branches(node);
       this.first[node] = this.first[left];
       this.end[node] = this.end[right];
       this.middle[node] = (this.middle[left] + this.middle[right]) / 2;
-      this.height[node] = merges[3 * (node - this.leaves) + 2];
+      this.reach[node] = Math.max(this.reach[left] + toLeft, this.reach[right] + toRight);
     }
     this.root = count - 1;
+    // Under neighbour joining only the farthest leaf lies at height zero.
+    this.height = Float64Array.from(this.reach);
+    for (let node = this.root; node >= this.leaves; node--) {
+      const lengths = this.branches(node);
+      this.children(node).forEach((child, side) => (this.height[child] = this.height[node] - lengths[side]));
+    }
   }
 
   children(node) {
-    const at = 3 * (node - this.leaves);
+    const at = 4 * (node - this.leaves);
     return [this.merges[at], this.merges[at + 1]];
   }
 
+  branches(node) {
+    const at = 4 * (node - this.leaves);
+    return [this.merges[at + 2], this.merges[at + 3]];
+  }
+
   /** How far from the leaves a node is drawn, from 0 to 1. */
-  depth(node) {
-    return this.height[node] / (this.height[this.root] || 1);
+  depth(node, below = 0) {
+    return (this.height[node] - below) / (this.height[this.root] || 1);
   }
 
   /** The joins that are in view and wide enough to see. */
@@ -56,7 +69,7 @@ export class Dendrogram {
       const path = paths.get(colour);
       const [left, right] = this.children(node);
       const corner = (child, depth) => place(axis.pixel(this.middle[child]), depth).map((v) => Math.round(v) + 0.5);
-      const reach = (child) => (this.opens(child, axis) ? this.depth(child) : 0);
+      const reach = (child) => this.depth(child, this.opens(child, axis) ? 0 : this.reach[child]);
       path.moveTo(...corner(left, reach(left)));
       path.lineTo(...corner(left, this.depth(node)));
       path.lineTo(...corner(right, this.depth(node)));
@@ -67,6 +80,24 @@ export class Dendrogram {
       context.strokeStyle = colour;
       context.stroke(path);
     }
+  }
+
+  /** Round heights under the tree. `place` turns a depth into x. */
+  drawScale(context, place, y, theme) {
+    const top = this.height[this.root];
+    if (!top) return;
+    const decade = 10 ** Math.floor(Math.log10(top / 3));
+    const step = [1, 2, 5, 10].find((factor) => factor * decade > top / 3) * decade;
+    context.save();
+    Object.assign(context, { font: `10px ${theme.font}`, fillStyle: theme.muted, textAlign: "center" });
+    context.fillRect(place(1), y, place(0) - place(1), 1);
+    for (let height = 0; height <= top; height += step) {
+      const x = Math.round(place(height / top));
+      const label = `${+height.toPrecision(2)}`;
+      context.fillRect(x, y, 1, 4);
+      context.fillText(label, Math.max(x - (height ? 0 : 3), context.measureText(label).width / 2), y + 12);
+    }
+    context.restore();
   }
 
   /** The largest branch over a leaf that is no deeper than `depth`, as a span of leaves. */

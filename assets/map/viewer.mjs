@@ -2,6 +2,8 @@
 import { select } from "../link.mjs";
 import { along, drawKey, fitted, geneCount, Surface } from "../surface.mjs";
 import { Lattice } from "./lattice.mjs";
+import { Planes } from "./planes.mjs";
+import { Player } from "./player.mjs";
 
 const LIGHT_TO_DARK = [[250, 252, 250], [196, 222, 220], [104, 160, 172], [44, 88, 120], [16, 30, 54]];
 const SHADES = 64;
@@ -10,25 +12,26 @@ const MARK = "#f08c00";
 const MOST_SELECTED = 1000;
 
 /** Called by Dash whenever any of these changes. */
-export function show(layout, marks, shading, overlay) {
+export function show(layout, marks, series, shading, overlay) {
   const element = document.getElementById("map");
   if (!element || !layout) return;
   element.viewer ??= new MapViewer(element);
-  Object.assign(element.viewer, { layout, marks: new Set(marks), shading, overlay });
-  element.viewer.surface.redraw();
+  element.viewer.update(layout, marks, series?.shading === shading ? series : null, shading, overlay);
 }
 
 class MapViewer {
   constructor(element) {
     this.surface = new Surface(element, (...frame) => this.paint(...frame));
+    this.player = new Player(element.parentElement, () => this.surface.redraw());
     element.addEventListener("pointerdown", (event) => {
       element.setPointerCapture(event.pointerId);
       this.painted = new Set();
+      this.trail = [];
       this.point(event);
     });
     element.addEventListener("pointermove", (event) => this.point(event));
     element.addEventListener("pointerup", () => {
-      if (this.painted) this.choose([...this.painted]);
+      if (this.painted) this.choose([...new Set([...this.painted, ...this.circled()])].slice(0, MOST_SELECTED));
       this.painted = null;
     });
     element.addEventListener("keydown", (event) => {
@@ -41,19 +44,41 @@ class MapViewer {
     });
   }
 
+  update(layout, marks, series, shading, overlay) {
+    if (series !== this.series) {
+      this.codes = series && Uint8Array.from(atob(series.codes), (letter) => letter.charCodeAt(0));
+      this.planes = series?.shading === "planes" ? new Planes(series, this.codes, layout) : null;
+      this.player.load(series?.passes);
+    }
+    Object.assign(this, { layout, marks: new Set(marks), series, shading, overlay });
+    this.surface.redraw();
+  }
+
   choose(cells) {
     this.cursor = cells[0];
     select(cells.length ? `cells:${cells}` : "");
   }
 
+  /** The cells inside a drag that ended near where it began. */
+  circled() {
+    const { trail, lattice } = this;
+    const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+    const widest = trail.reduce((most, at) => Math.max(most, apart(at, trail[0])), 0);
+    if (!lattice || widest < lattice.size || apart(trail[0], trail.at(-1)) > widest / 2) return [];
+    const loop = new Path2D(`M${trail.map(({ x, y }) => `${x} ${y}`).join("L")}Z`);
+    const unscaled = new OffscreenCanvas(1, 1).getContext("2d");
+    return [...this.layout.hits.keys()].filter((cell) => unscaled.isPointInPath(loop, ...lattice.centre(cell)));
+  }
+
   point(event) {
     const point = this.surface.point(event);
-    const cell = this.lattice?.cellAt(point.x, point.y) ?? -1;
+    if (this.painted) this.trail.push(point);
+    const { cell, value } = this.planes?.at(point) ?? { cell: this.lattice?.cellAt(point.x, point.y) ?? -1 };
     if (cell < 0) return this.surface.tip(null);
     const { columns, hits, regions, groups } = this.layout;
     const place = `Row ${Math.floor(cell / columns) + 1}, column ${(cell % columns) + 1}`;
     const region = groups[regions[cell]];
-    this.surface.tip(point, [`${place} · ${geneCount(hits[cell])}`, region?.name, region?.term]);
+    this.surface.tip(point, [value, `${place} · ${geneCount(hits[cell])}`, region?.name, region?.term]);
     if (this.painted && this.painted.size < MOST_SELECTED) {
       this.painted.add(cell);
       this.surface.redraw();
@@ -61,33 +86,30 @@ class MapViewer {
   }
 
   paint(context, width, height, theme) {
-    const { layout } = this;
-    const lattice = (this.lattice = new Lattice(layout, 12, 10, width - 24, height - 42));
-    const values = layout[this.shading];
-    const sorted = Float64Array.from(values).sort();
-    const [low, high] = [sorted[0], sorted[Math.floor((sorted.length - 1) * 0.99)] || sorted.at(-1)];
-    const paths = Array.from({ length: SHADES }, () => new Path2D());
-    values.forEach((value, cell) => {
-      lattice.trace(paths[Math.round(Math.min((value - low) / (high - low || 1), 1) * (SHADES - 1))], cell);
-    });
-    context.lineJoin = context.lineCap = "round";
-    paths.forEach((path, shade) => {
-      context.fillStyle = context.strokeStyle = `rgb(${along(LIGHT_TO_DARK, shade / (SHADES - 1))})`;
-      context.fill(path);
-      context.stroke(path); // closes the hairlines between cells
-    });
+    const { layout, series, shading } = this;
+    this.lattice = null;
+    this.surface.element.dataset.shading = series || layout[shading] ? shading : "";
+    if (this.planes) return this.planes.paint(context, width, height, theme, this.painted ?? this.marks);
+    if (!series && !layout[shading]) return;
+    const laidOut = (grid) => new Lattice({ ...layout, ...grid }, 12, 10, width - 24, height - 42);
+    const lattice = (this.lattice = laidOut({}));
+    const size = series && series.rows * series.columns;
+    const values = series ? this.codes.subarray(this.player.frame * size).subarray(0, size) : layout[shading];
+    const [low, high] = shade(context, laidOut(series), values);
+    const ends = shading === "hits" ? [`${low}`, geneCount(high)] : ["Neighbours alike", "unlike"];
+    drawKey(context, 12, height - 12, LIGHT_TO_DARK, ends, theme);
 
+    // Regions belong to the finished map.
+    const overlay = series && !this.player.atEnd ? "none" : this.overlay;
     const stroke = (path, colour, lineWidth) => Object.assign(context, { strokeStyle: colour, lineWidth }).stroke(path);
-    if (this.overlay !== "none") {
-      const borders = lattice.borders(values.keys(), (cell, other) => other > cell && layout.regions[other] !== layout.regions[cell]);
+    if (overlay !== "none") {
+      const borders = lattice.borders(layout.hits.keys(), (cell, other) => other > cell && layout.regions[other] !== layout.regions[cell]);
       stroke(borders, "#10203680", 3);
       stroke(borders, "#fff", 1.4);
     }
     const marks = this.painted ?? this.marks;
     stroke(lattice.borders(marks, (_, other) => !marks.has(other)), MARK, 3);
-    if (this.overlay === "labels") this.paintLabels(context, width, theme);
-    const ends = this.shading === "u" ? ["Neighbours alike", "unlike"] : [`${low}`, geneCount(high)];
-    drawKey(context, 12, height - 12, LIGHT_TO_DARK, ends, theme);
+    if (overlay === "labels") this.paintLabels(context, width, theme);
   }
 
   /** Largest regions first; a label that would cover another is cut to its number. */
@@ -118,4 +140,21 @@ class MapViewer {
       }
     });
   }
+}
+
+/** Fills the cells from light to dark, and returns the values at those two ends. */
+function shade(context, lattice, values) {
+  const sorted = Float64Array.from(values).sort();
+  const [low, high] = [sorted[0], sorted[Math.floor((sorted.length - 1) * 0.99)] || sorted.at(-1)];
+  const paths = Array.from({ length: SHADES }, () => new Path2D());
+  values.forEach((value, cell) => {
+    lattice.trace(paths[Math.round(Math.min((value - low) / (high - low || 1), 1) * (SHADES - 1))], cell);
+  });
+  context.lineJoin = context.lineCap = "round";
+  paths.forEach((path, level) => {
+    context.fillStyle = context.strokeStyle = `rgb(${along(LIGHT_TO_DARK, level / (SHADES - 1))})`;
+    context.fill(path);
+    context.stroke(path); // closes the hairlines between cells
+  });
+  return [low, high];
 }
