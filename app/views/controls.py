@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, dcc, no_update
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, no_update
 
 from genequilt.app import forms
 from genequilt.app.browser import in_browser
@@ -79,8 +79,9 @@ def _change_scope(
 ) -> tuple[Any, list[Any]]:
     try:
         shown = shown_in(scope | forms.entered("grouping", ids, values) | {"sets": sets})
+        shown.result.groups  # noqa: B018  A cut that gives too many is reported at its field.
     except InputError as error:
-        return no_update, [str(error)] * len(ids)
+        return no_update, [str(error) if id_ == ctx.triggered_id else None for id_ in ids]
     if sets != scope["sets"]:
         shown.library.catalogue.prefer_gene_sets(shown.result.recipe.dataset, sets)
     return no_update if scope | shown.view == scope else scope | shown.view, [None] * len(ids)

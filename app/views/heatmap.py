@@ -85,7 +85,11 @@ def register(app: Dash) -> None:
 
 def _layout(how: Any, scope: dict[str, Any]) -> dict[str, Any]:
     shown = shown_in(scope)
-    result, samples = shown.result, shown.result.dataset.samples
+    result = shown.result
+    samples = result.dataset.samples.copy()
+    for name, column in result.fit.sample_annotations().items():
+        samples = samples.drop(columns=name, errors="ignore")
+        samples.insert(1, name, column)
     pyramid, order = tiles.pyramid(shown.library, shown.id, how), tiles.sample_order(result)
     sample_tree = getattr(result.fit, "sample_tree", None)
     return {

@@ -116,6 +116,8 @@ class Heatmap {
       this.sampleTree?.draw(context, columns, place, () => theme.muted);
     });
     clipped(context, 0, 0, width, height, () => margins.drawSampleNames(context, this, this.nameRoom, theme));
+    const base = columns.offset - 3;
+    this.geneTree?.drawScale(context, (depth) => base - depth * (base - EDGE), rows.offset + rows.length + 4, theme);
     margins.drawTracks(context, this, width, theme);
     this.paintScrollBar(context, theme);
     const ends = [-1, 1].map((sign) => `${+(layout.scale.centre + sign * this.limit).toPrecision(2)}`.replace("-", "−"));
