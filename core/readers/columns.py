@@ -46,8 +46,8 @@ def read_columns(
         raise InputError(f"{table.name} has no columns of values. Export it with its samples.")
     values, count = np.empty((table.most_rows(), len(roles.samples))), 0
     texts: dict[int, list[str]] = {column: [] for column in (roles.ids, *roles.annotations)}
-    for block in table.blocks():
-        notation = notation or find_notation(table, block, roles.samples, dialogue)
+    notation = notation or find_notation(table, next(table.blocks()), roles.samples, dialogue)
+    for block in table.blocks(roles.samples, "," if notation.mark == "comma" else "."):
         numbers = parse_numbers(block, roles.samples, notation)
         if numbers.words.any():
             row, place = np.argwhere(numbers.words)[0]
@@ -95,11 +95,16 @@ def assemble(
     dialogue: Dialogue,
     notes: Sequence[str] = (),
 ) -> Dataset:
-    """The dataset, with notes on IDs that are missing or were damaged."""
+    """The dataset, with notes on IDs that are missing or damaged. A row needs an ID or a value."""
     dialogue.offer("scale")
     found = list(notes)
-    if unnamed := int((genes["id"] == "").sum()):
-        found.append(f"{counted(unnamed, 'row')} without an ID kept.")
+    unnamed = np.flatnonzero(genes["id"] == "")
+    spacers = unnamed[np.isnan(values[unnamed]).all(axis=1)]
+    if len(spacers):
+        values = np.delete(values, spacers, axis=0)
+        genes = genes.drop(index=spacers).reset_index(drop=True)
+    if kept := len(unnamed) - len(spacers):
+        found.append(f"{counted(kept, 'row')} without an ID kept.")
     for column in (c for c in genes.columns if c == "id" or "symbol" in c.lower()):
         if dates := list(filter(looks_like_a_date, genes[column].tolist())):
             found.append(

@@ -13,7 +13,7 @@ import pyarrow.csv
 from genequilt.core import progress
 from genequilt.core.errors import InputError
 from genequilt.core.readers.text import Text
-from genequilt.core.readers.vocabulary import FORMULA
+from genequilt.core.readers.vocabulary import COMMON_GAPS, FORMULA
 from genequilt.core.wording import counted, quoted
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
@@ -44,7 +44,7 @@ class Record(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Some rows: their line numbers, and an Arrow array of text for each column."""
+    """Some rows: their line numbers, and a chunked Arrow array for each column."""
 
     lines: Sequence[int]
     columns: list[Any]
@@ -93,19 +93,26 @@ class Table:
                 cells += block.texts(column)
         return texts
 
-    def blocks(self) -> Iterator[Block]:
-        """Every row, without blank ones and comments. A row that does not fit is an error."""
+    def blocks(self, numeric: Sequence[int] = (), decimal_mark: str = ".") -> Iterator[Block]:
+        """Every row, without blank ones and comments. A row that does not fit is an error.
+
+        The `numeric` columns come as numbers while all their cells are plainly written, which
+        halves the work, and as text otherwise.
+        """
         content, rest, found = self.text.content, self.body, False
         rows = max(_CELLS_IN_A_BLOCK // len(self.header), _FEWEST_ROWS_IN_A_BLOCK)
         while rest.start < rest.end:
             progress.report((rest.start - self.body.start) / (self.body.end - self.body.start))
             end = _line_end(content, min(rest.start + 8 * rows * len(self.header), rest.end), rest)
-            if columns := self._regular_columns(content[rest.start : end]):
+            lines = content[rest.start : end]
+            columns = self._regular_columns(lines, numeric, decimal_mark)
+            if columns or (columns := self._regular_columns(lines) if numeric else None):
                 block = Block(range(rest.line, rest.line + len(columns[0])), columns)
                 rest = Span(end, rest.end, rest.line + len(columns[0]))
             elif fitted := list(islice(self._fitted(rest), rows)):
                 cells = zip(*(record.cells for record in fitted), strict=True)
-                block = Block([r.line for r in fitted], [pa.array(c, pa.string()) for c in cells])
+                columns = [pa.chunked_array([column], pa.string()) for column in cells]
+                block = Block([record.line for record in fitted], columns)
                 rest = fitted[-1].rest
             else:
                 break
@@ -114,22 +121,29 @@ class Table:
         if not found:
             raise InputError(f"{self.name} has a header but no rows under it. Export it again.")
 
-    def _regular_columns(self, lines: str) -> list[Any] | None:
+    def _regular_columns(
+        self, lines: str, numeric: Sequence[int] = (), decimal_mark: str = "."
+    ) -> list[Any] | None:
         """Arrow's quick parser, where every line is one full row; None if any needs a look."""
         last_line = lines[lines.rfind("\n", 0, -1) + 1 :]
         spaced_quote = '"' in lines and f'{self.separator} "' in lines
         if self.separator == " " or spaced_quote or last_line.count('"') % 2:
             return None
         names, data = [str(column) for column in range(len(self.header))], lines.encode()
+        if 0 in numeric:
+            return None  # the first column is needed as text, to find blank rows and comments
+        types = dict.fromkeys(names, pa.string())
+        types.update(dict.fromkeys((names[column] for column in numeric), pa.float64()))
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
-                pyarrow.csv.ReadOptions(
-                    column_names=names, block_size=min(len(data) + 1, 1 << 30), use_threads=False
-                ),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 30, use_threads=False),
                 pyarrow.csv.ParseOptions(delimiter=self.separator),
                 pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+                    column_types=types,
+                    null_values=COMMON_GAPS,
+                    decimal_point=decimal_mark,
+                    check_utf8=False,
                 ),
             )
         except pa.ArrowInvalid:
@@ -137,7 +151,7 @@ class Table:
         blank_or_comment = pc.match_substring_regex(table.column(0), r"^\s*$|^[#!`]")
         if len(table) != lines.count("\n", 0, -1) + 1 or pc.any(blank_or_comment).as_py():
             return None
-        return [column.combine_chunks() for column in table.columns]
+        return list(table.columns)
 
     def _fitted(self, span: Span) -> Iterator[Record]:
         width = len(self.header)

@@ -120,7 +120,8 @@ def _header(head: list[Record], *, matrix: bool) -> Record:
 
     candidates = list(islice(filter(could_be, head), 30)) or head
     if not matrix:
-        return next((r for r in candidates[:1] if names_ids(r)), _first_full(candidates, usual))
+        labelled = (r for r in candidates[:5] if names_ids(r) and _filled(r.cells) >= usual - 1)
+        return next(labelled, _first_full(candidates, usual))
     # Above the first numbers may stand group names, units and the like. Names differ the most.
     above = list(takewhile(lambda r: not any(map(is_number, r.cells[1:])), candidates))
     if len(above) == len(candidates):

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import lzma
 import zipfile
 import zlib
@@ -25,6 +26,9 @@ _OTHER_FORMATS = {
 }
 # zipfile raises RuntimeError for a password or an unknown compression.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+
+# The decoder warns of empty and binary files, which get a message of their own here.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 class Text(NamedTuple):

@@ -25,6 +25,7 @@ def annotate(read, write):
         SHEET.removeprefix("sample\t"),
         SHEET.removeprefix("sample"),
         "#" + SHEET,
+        "\tDesign\tValues\n" + SHEET,
         "Samples of May\n\n" + SHEET,
         "Project:\tHeat\nOwner\tAna\n\n" + SHEET,
         SHEET.replace("wt-1", "wt.1").replace("007", "X007").replace("KO", "ko"),

@@ -62,6 +62,7 @@ SAME = {
     "commented header": "# a note\n#" + CLEAN,
     "group names above": "\tcontrol\ttreated\ttreated\n" + CLEAN,
     "units below": f"{HEADER}\n\tlog2\tlog2\tlog2\n{BODY}",
+    "dashes below": f"{HEADER}\n\t-\t-\t-\n{BODY}",
     "totals": CLEAN + "Total\t-0.5\t2\t1.35\n",
     "empty rows": CLEAN.replace("\nVPS8", "\n\n\t\t\t\n  \nVPS8") + "\t\t\t\n\n",
     "empty first column": with_column(0, "", "", "", ""),
