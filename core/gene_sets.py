@@ -1,5 +1,6 @@
 """Named sets of genes, such as GO terms, and which of their genes a dataset has."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,13 @@ from genequilt.core.wording import listed
 
 GENE_COLUMN = "mapped gene"
 """The annotation in which a platform table names the gene of each probe."""
+
+SYMBOL_COLUMNS = (
+    GENE_COLUMN,
+    r"(gene|hgnc|mgi)?[ ._]?symbols?",
+    r"identifier",
+    r"gene([ ._]?name)?",
+)
 
 _ROWS_TO_LOOK_AT = 2000
 
@@ -70,6 +78,12 @@ class Match(NamedTuple):
     @property
     def rate(self) -> float:
         return float(np.mean(self.genes >= 0))
+
+
+def first_column(genes: pd.DataFrame, patterns: tuple[str, ...]) -> str | None:
+    """The column whose title fits the earliest of the patterns."""
+    names = (n for p in patterns for n in genes.columns if re.fullmatch(p, n, re.IGNORECASE))
+    return next(names, None)
 
 
 def match_genes(genes: pd.DataFrame, sets: GeneSets) -> Match:

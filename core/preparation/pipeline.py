@@ -9,8 +9,10 @@ from genequilt.core.arrays import Floats, Indices, Mask
 from genequilt.core.dataset import Dataset
 from genequilt.core.distance import directionless
 from genequilt.core.errors import InputError
+from genequilt.core.gene_sets import SYMBOL_COLUMNS, first_column
 from genequilt.core.numeric.memory import require_memory
 from genequilt.core.preparation import normalize
+from genequilt.core.preparation.collapse import best_probes
 from genequilt.core.preparation.logarithm import choose_floor, floored_log2
 from genequilt.core.preparation.settings import Needs, Preparation
 from genequilt.core.preparation.standardize import gene_variances, standardized
@@ -45,6 +47,7 @@ def apply_preparation(dataset: Dataset, settings: Preparation, needs: Needs) -> 
         draft.normalize(settings.between)
     with progress.step(0.1, 1.0, "Filling gaps"):
         draft.impute(settings, needed=needs.complete)
+    draft.collapse_probes(settings.collapse)
     draft.filter_by_level(settings.min_intensity, settings.min_fold_change)
     draft.keep_most_variable(settings.top_genes)
     draft.standardize(settings)
@@ -153,6 +156,17 @@ class _Draft:
             self._change(knn_impute(self.values, settings.neighbours), note)
         self.filled = gaps
 
+    def collapse_probes(self, rule: str) -> None:
+        if rule == "none":
+            return
+        column = first_column(self.dataset.genes, SYMBOL_COLUMNS) or "id"
+        by_mean = rule == "highest"
+        scores = np.nanmean(self.values, axis=1) if by_mean else gene_variances(self.values)
+        kept = "the highest mean" if by_mean else "the greatest variance"
+        reason = f'left out, to keep for each single gene in "{column}" the one with {kept}'
+        remedy = "Add a platform table that names the genes, or do not collapse."
+        self._keep_genes(best_probes(self.dataset.genes[column], scores), reason, remedy, "probe")
+
     def filter_by_level(self, min_intensity: float | None, min_fold_change: float | None) -> None:
         linear = self.dataset.scale in LOGGED
         if min_intensity is not None:
@@ -198,11 +212,11 @@ class _Draft:
         self.dataset = replace(self.dataset, values=values)
         self.notes.append(note)
 
-    def _keep_genes(self, keep: Mask, reason: str, remedy: str) -> None:
+    def _keep_genes(self, keep: Mask, reason: str, remedy: str, noun: str = "gene") -> None:
         kept = np.flatnonzero(keep)
         if len(kept) == len(keep):
             return
-        note = f"{counted(len(keep) - len(kept), 'gene')} {reason}."
+        note = f"{counted(len(keep) - len(kept), noun)} {reason}."
         if len(kept) < 2:
             raise InputError(f"{note} That leaves {len(kept)}, too few to analyse. {remedy}")
         self.dataset = self.dataset.take_genes(kept)

@@ -57,6 +57,13 @@ class Preparation(Parameters):
     neighbours: int = setting(
         10, "Nearest genes", "How many similar genes fill one gap.", ge=1, le=100, advanced=True
     )
+    collapse: Literal["none", "highest", "variable"] = setting(
+        "none",
+        "One probe per gene",
+        "Also leaves out probes with no gene, or with several.",
+        labels={"none": "Keep all probes", "highest": "Highest mean", "variable": "Most variable"},
+        advanced=True,
+    )
     min_intensity: float | None = setting(
         None,
         "Least intensity",

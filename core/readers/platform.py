@@ -7,7 +7,7 @@ import pandas as pd
 
 from genequilt.core.dataset import Dataset
 from genequilt.core.errors import InputError
-from genequilt.core.gene_sets import GENE_COLUMN
+from genequilt.core.gene_sets import GENE_COLUMN, SYMBOL_COLUMNS, first_column
 from genequilt.core.readers.columns import annotated
 from genequilt.core.readers.delimited import Table
 from genequilt.core.readers.layout import find_table, table_at
@@ -19,9 +19,10 @@ from genequilt.core.wording import counted, listed, quoted
 SIGNATURE = re.compile(r"^\^(PLATFORM|Annotation)\b", re.MULTILINE)
 
 _LIKELY_COLUMNS = (
-    r"(gene|hgnc|mgi)?[ ._]?symbols?",
-    r"gene_assignment|ilmn_gene|gene([ ._]?name)?",
-    r"(platform_)?orf|name|.*entrez.*|gene[ ._]?id",
+    *SYMBOL_COLUMNS,
+    "gene_assignment|ilmn_gene",
+    "(platform_)?orf|name",
+    ".*entrez.*",
 )
 _NO_GENE = ("---", "NA", "N/A", "#N/A", "-", "null", "NULL")
 
@@ -76,11 +77,11 @@ def _joined(cells: list[str]) -> str:
 
 def _gene_column(columns: pd.DataFrame, source: str, dialogue: Dialogue) -> str:
     titles = list(columns.columns)
-    likely = [t for rule in _LIKELY_COLUMNS for t in titles if re.fullmatch(rule, t, re.IGNORECASE)]
+    likely = first_column(columns, _LIKELY_COLUMNS)
     dialogue.offer("gene_column", titles)
     if not (likely or len(titles) == 1 or dialogue.options.gene_column):
         return ""
-    return dialogue.choose("gene_column", titles, source, likely[:1])
+    return dialogue.choose("gene_column", titles, source, [likely] if likely else [])
 
 
 def _gene(cell: str) -> str:
