@@ -34,6 +34,10 @@ def method_form(dataset_id: str, method: str, like: str | None = None) -> str:
     return _link(f"/dataset/{dataset_id}/{method}", {"like": like})
 
 
+def samples(dataset_id: str) -> str:
+    return f"/samples/{dataset_id}"
+
+
 def job(recipe_key: str) -> str:
     return f"/job/{recipe_key}"
 

@@ -10,7 +10,7 @@ from genequilt.app import urls, views
 from genequilt.app.browser import in_browser
 from genequilt.app.faults import plain_message
 from genequilt.app.jobs.manager import JobManager
-from genequilt.app.pages import importing, job_card, library, workspace
+from genequilt.app.pages import importing, job_card, library, samples, workspace
 from genequilt.app.pages.frame import Page, header
 from genequilt.app.views import parts
 from genequilt.core.errors import NotFoundError
@@ -66,7 +66,7 @@ def register(app: Dash, jobs: JobManager) -> None:
     )
     in_browser(app, "toast.mjs", "complain", Input("fault", "data"), prevent_initial_call=True)
     job_card.register(app, jobs)
-    for module in (library, importing, workspace, views):
+    for module in (library, importing, samples, workspace, views):
         module.register(app)
 
 
@@ -99,6 +99,8 @@ def _page(link: str, jobs: JobManager) -> Page:
             return library.example_page(name)
         case ["import", upload_id]:
             return importing.page(upload_id, lists)
+        case ["samples", dataset_id]:
+            return samples.page(dataset_id)
         case ["dataset", dataset_id, method]:
             return workspace.form_page(dataset_id, method, query.get("like"))
         case ["job", recipe_key]:

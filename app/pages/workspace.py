@@ -91,8 +91,14 @@ def _workspace(
     ]
     if shown and len(shown.result.groups):
         columns.append(inspector(shown))
+    samples = html.A(
+        "Samples",
+        href=urls.samples(entry.id),
+        className="button",
+        title="Edit the samples' annotations",
+    )
     content = [
-        header(subject, *(_tools(shown) if shown else [])),
+        header(subject, samples, *(_tools(shown) if shown else [])),
         html.Div(columns, className="columns"),
         dcc.Store("recipe", data=recipe.to_json()),
     ]

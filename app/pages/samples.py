@@ -1,0 +1,144 @@
+"""A dataset's sample annotations in a grid. Saving makes a new sheet, so old links keep theirs."""
+
+from dataclasses import replace
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, State, dcc, html, no_update
+
+from genequilt.app import urls
+from genequilt.app.context import current_library
+from genequilt.app.pages.frame import Page, header
+from genequilt.app.views import parts
+from genequilt.core.dataset import Dataset
+from genequilt.core.readers.columns import annotated
+from genequilt.core.readers.sample_names import name_parts
+from genequilt.core.wording import listed, quoted
+
+Rows = list[dict[str, Any]]
+"""Fields are numbered, since ag-grid reads a dot in a name as a path. "0" is the sample's name."""
+
+_BLANK = "blank"
+
+
+def page(dataset_id: str) -> Page:
+    entry, dataset = current_library().catalogue.dataset(dataset_id), _dataset(dataset_id)
+    rows = [
+        {str(place): cell for place, cell in enumerate(row)}
+        for row in dataset.samples.to_numpy().tolist()
+    ]
+    columns = [_column(place, title) for place, title in enumerate(dataset.samples.columns)]
+    grid = parts.grid(rows, columns, id="sample-grid")
+    grid.dashGridOptions |= {
+        "singleClickEdit": True,
+        "stopEditingWhenCellsLoseFocus": True,
+        "enterNavigatesVerticallyAfterEdit": True,
+    }
+    sources = [{"value": _BLANK, "label": "Nothing: I will type it"}] + [
+        {"value": str(place), "label": f"Part {place + 1}: {listed(list(dict.fromkeys(cells)), 2)}"}
+        for place, cells in enumerate(name_parts(dataset.sample_ids))
+    ]
+    fields = [
+        dmc.TextInput(
+            id="new-title", label="Title", placeholder="treatment", debounce=True, size="xs"
+        ),
+        dmc.Select(
+            id="new-source",
+            label="Fill from the sample names",
+            data=sources,
+            value=_BLANK,
+            allowDeselect=False,
+            size="xs",
+            comboboxProps={"width": "max-content", "position": "bottom-start"},
+        ),
+        html.Button("Add column", id="add-column", className="button"),
+    ]
+    side = [html.H2("New annotation"), html.Div(fields, className="fields scrolls")]
+    bar = [
+        html.P(
+            "Click a cell to change it. Links that you shared keep their labels.", className="hint"
+        ),
+        html.A("Cancel", href=_way_back(dataset_id), className="button pushed"),
+        html.Button("Save", id="save-samples", className="button primary"),
+    ]
+    main = [html.Div(grid, className="card listing preview"), html.Div(bar, className="accept")]
+    body = [html.Aside(side, className="settings"), html.Main(main, className="import")]
+    content = [
+        header([html.H1(entry.title), html.Span("Sample annotations")]),
+        html.Div(body, className="columns"),
+        dcc.Store("edited-dataset", data=dataset_id),
+    ]
+    return Page(f"Samples · {entry.title}", content)
+
+
+def register(app: Dash) -> None:
+    grid = State("sample-grid", "rowData"), State("sample-grid", "columnDefs")
+    app.callback(
+        Output("sample-grid", "rowData"),
+        Output("sample-grid", "columnDefs"),
+        Output("new-title", "value"),
+        Output("new-title", "error"),
+        Input("add-column", "n_clicks"),
+        State("new-title", "value"),
+        State("new-source", "value"),
+        *grid,
+        prevent_initial_call=True,
+    )(_add_column)
+    app.callback(
+        Output("destination", "data", allow_duplicate=True),
+        Input("save-samples", "n_clicks"),
+        State("edited-dataset", "data"),
+        *grid,
+        prevent_initial_call=True,
+    )(_save)
+
+
+def _dataset(dataset_id: str) -> Dataset:
+    library = current_library()
+    sheet = library.catalogue.dataset(dataset_id).sheet
+    return library.store.with_sheet(library.store.load_dataset(dataset_id), sheet)
+
+
+def _column(place: int, title: str) -> dict[str, Any]:
+    column = {"field": str(place), "headerName": title, "sortable": False}
+    if place == 0:
+        return column | {"headerName": "Sample", "pinned": "left", "width": 240}
+    return column | {"editable": True, "width": 160}
+
+
+def _way_back(dataset_id: str) -> str:
+    results = current_library().catalogue.results(dataset_id)
+    if not results:
+        return urls.method_form(dataset_id, "hierarchical")
+    return urls.result(max(results, key=lambda result: result.created).id)
+
+
+def _add_column(
+    clicks: int | None, typed: str | None, source: str, rows: Rows, columns: Rows
+) -> Any:
+    title = (typed or "").strip()
+    if not clicks:
+        return no_update
+    if not title or title in ("id", *(column["headerName"] for column in columns)):
+        problem = f"There is a column {quoted(title)} already." if title else "Give it a title."
+        return no_update, no_update, no_update, problem
+    cells = (
+        [""] * len(rows) if source == _BLANK else name_parts([r["0"] for r in rows])[int(source)]
+    )
+    column = _column(len(columns), title)
+    filled = [row | {column["field"]: cell} for row, cell in zip(rows, cells, strict=True)]
+    return filled, [*columns, column], "", None
+
+
+def _save(clicks: int | None, dataset_id: str, rows: Rows, columns: Rows) -> Any:
+    if not clicks:
+        return no_update
+    library, dataset = current_library(), _dataset(dataset_id)
+    edited = (
+        (column["headerName"], [str(row.get(column["field"]) or "").strip() for row in rows])
+        for column in columns[1:]
+    )
+    samples = annotated(dataset.samples[["id"]], edited)
+    sheet = library.store.save_sheet(replace(dataset, samples=samples))
+    library.catalogue.add_dataset(library.catalogue.dataset(dataset_id)._replace(sheet=sheet))
+    return {"link": _way_back(dataset_id)}
