@@ -15,3 +15,4 @@ class Settings(BaseSettings):
     port: int = Field(8050, ge=0, le=65535)
     data_dir: Path = Field(default_factory=lambda: user_data_path("genequilt", appauthor=False))
     jobs: int = Field(default_factory=lambda: max(2, (os.cpu_count() or 1) // 2), ge=1)
+    geo_mirror: str = Field("", pattern=r"^(https?://\S+|off|)$")

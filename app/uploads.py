@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 
 from genequilt.app.library import Library
+from genequilt.app.settings import Settings
 from genequilt.core.dataset import Dataset
 from genequilt.core.errors import InputError, NotFoundError
 from genequilt.core.examples import best_bundled_gene_sets
 from genequilt.core.hashing import content_id
 from genequilt.core.readers import Dialogue, ReadOptions, read_file
+from genequilt.core.readers.geo_download import Download, download
 from genequilt.core.readers.options import QuestionError
 from genequilt.core.readers.platform import with_platform
 from genequilt.core.readers.sample_sheet import with_sample_sheet
@@ -21,7 +23,7 @@ from genequilt.core.readers.text import read_text
 from genequilt.core.store import Store
 from genequilt.core.store.folders import Record
 
-Role = Literal["matrix", "samples", "platform", "sets", "ontology"]
+Role = Literal["matrix", "accession", "samples", "platform", "sets", "ontology"]
 
 _KEPT_SECONDS = 24 * 3600
 
@@ -83,24 +85,41 @@ class Upload:
     def remove(self, role: Role) -> None:
         shutil.rmtree(self.folder / role, ignore_errors=True)
 
+    @property
+    def source(self) -> Path:
+        """The dropped file, or an empty one that is named for a GEO accession."""
+        return self.file("matrix") or self.file("accession") or self.folder
+
     def read(self, options: ReadOptions) -> None:
         """Read the files and keep the outcome. If only a companion is bad, the matrix is kept."""
         store, key, dialogue = Store(self.folder), self.reading_key(options), Dialogue(options)
         outcome: dict[str, Any] = {"offered": dialogue.offered, "asks": False, "gene_sets": ""}
+        saved = None
         try:
-            dataset = read_file(self.file("matrix") or self.folder, dialogue)
+            saved = self._fetched(dialogue)
+            dataset = saved.noted(read_file(saved.matrix, dialogue))
         except InputError as error:
-            outcome |= {"problem": str(error), "asks": isinstance(error, QuestionError)}
+            asks = isinstance(error, QuestionError)
+            if saved is None and not asks:
+                raise  # a failed download is not kept, so that it can be tried again
+            outcome |= {"problem": str(error), "asks": asks}
         else:
-            dataset, outcome["problem"] = self._annotated(dataset, dialogue)
+            dataset, outcome["problem"] = self._annotated(dataset, saved.platform, dialogue)
             outcome["dataset"] = store.save_dataset(dataset)
             outcome["sheet"] = store.save_sheet(dataset)
             outcome["gene_sets"] = best_bundled_gene_sets(dataset.genes)
         store.answers.save(Record(outcome, {}), key)
 
-    def _annotated(self, dataset: Dataset, dialogue: Dialogue) -> tuple[Dataset, str]:
+    def _fetched(self, dialogue: Dialogue) -> Download:
+        if accession := self.file("accession"):
+            return download(accession.name, self.folder / "geo", Settings().geo_mirror, dialogue)
+        return Download(self.source)
+
+    def _annotated(
+        self, dataset: Dataset, fetched: Path | None, dialogue: Dialogue
+    ) -> tuple[Dataset, str]:
         problems = []
-        if platform := self.file("platform"):
+        if platform := self.file("platform") or fetched:
             try:
                 dataset = with_platform(dataset, read_text(platform), dialogue)
             except InputError as error:

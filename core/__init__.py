@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from genequilt.core.api import (
         enrich,
+        fetch,
         hierarchical,
         ica,
         kmeans,
@@ -27,6 +28,7 @@ __all__ = [
     "InputError",
     "Result",
     "enrich",
+    "fetch",
     "hierarchical",
     "ica",
     "kmeans",

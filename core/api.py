@@ -44,6 +44,16 @@ def read(
     return read_dataset(paths, ReadOptions.checked(options), *annotations)
 
 
+def fetch(accession: str, folder: File, *, mirror: str = "", **options: Any) -> Dataset:
+    """Download a GEO series or DataSet and its gene symbols to `folder`, and read them."""
+    from genequilt.core.readers import Dialogue, ReadOptions
+    from genequilt.core.readers.geo_download import download
+
+    dialogue = Dialogue(ReadOptions.checked(options))
+    saved = download(accession, Path(folder), mirror, dialogue)
+    return saved.noted(read(saved.matrix, platform=saved.platform, **options))
+
+
 def prepare(data: Matrix, **settings: Any) -> "Result[PreparedMatrix]":
     """Log, normalize, fill and filter. The prepared matrix is the result's `dataset`."""
     return _analyse("prepare", data, settings)

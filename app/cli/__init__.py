@@ -12,6 +12,7 @@ from genequilt.core.methods import SUMMARIES
 _OTHERS = {
     "serve": "Start the dashboard.",
     "read": "Read a matrix and write it out unchanged.",
+    "fetch": "Download a GEO series or DataSet, with its gene symbols.",
     "run": "Repeat the analysis that a recipe.json describes.",
 }
 
@@ -23,7 +24,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        module = import_module(f"{__name__}.{'serve' if cmd_name == 'serve' else 'analyse'}")
+        module = import_module(
+            f"{__name__}.{cmd_name if cmd_name in ('serve', 'fetch') else 'analyse'}"
+        )
         command: click.Command = (
             module.method_command(cmd_name) if cmd_name in SUMMARIES else getattr(module, cmd_name)
         )

@@ -90,7 +90,7 @@ class _Inputs:
 
     def read(self) -> Dataset:
         samples, platform = self.companions.get("samples"), self.companions.get("platform")
-        with _progress_bar():
+        with progress_bar():
             return read_dataset(self.files, self.reading, samples, platform)
 
 
@@ -171,7 +171,7 @@ def _analyse(
             sets_name, dataset.genes, inputs.companions.get("ontology")
         )
     library = Library.open(data_dir) if data_dir else None
-    with _progress_bar():
+    with progress_bar():
         result = replace(runner.run(dataset, recipe), grouping=grouping)
     enrichment = None
     if sets:
@@ -197,7 +197,7 @@ def _analyse(
 
 
 @contextmanager
-def _progress_bar() -> Iterator[None]:
+def progress_bar() -> Iterator[None]:
     """Shown only on a terminal, and only for work that takes over a second."""
     layout = "{desc} {percentage:3.0f}% {bar} {elapsed}"
     with tqdm(total=1.0, bar_format=layout, disable=None, leave=False, delay=1) as bar:

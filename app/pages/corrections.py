@@ -30,13 +30,15 @@ def panel(upload: Upload, reading: Reading, chosen: Mapping[str, Any]) -> html.A
     def controls(settings: list[Setting]) -> list[Any]:
         return [_control(setting, reading, chosen) for setting in settings]
 
-    fields = controls(asked + usual)
+    fields = controls([replace(setting, blank="Choose…") for setting in asked] + usual)
     if reading.dataset:
         fields += [_companion(upload, role) for role in _COMPANIONS]
     if folded:
         inside = html.Div(controls(folded), className="fields")
-        fields.append(html.Details([html.Summary("Rows and columns"), inside], className="fold"))
-    title = html.H2("Anything wrong? Correct it")
+        fields.append(
+            html.Details([html.Summary("Names, rows and columns"), inside], className="fold")
+        )
+    title = html.H2("Your answer" if reading.asks else "Anything wrong? Correct it")
     return html.Aside(
         [title, html.Div(fields, className="fields scrolls")],
         className="settings",

@@ -35,7 +35,7 @@ def page(upload_id: str, query: Mapping[str, list[str]]) -> Page:
         {name: given if name in lists else given[-1] for name, given in query.items()}
     )
     chosen = options.model_dump(mode="json", exclude_defaults=True)
-    matrix = upload.file("matrix") or Path()
+    matrix = upload.source
     top = header([html.H1("Import"), html.Span(matrix.name)])
     reading = upload.reading(options)
     if reading is None:

@@ -1,20 +1,24 @@
 """Home: a place to drop a file, the examples, and everything saved so far."""
 
+import io
 import time
 from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, html
+from dash import Dash, Input, Output, State, html, no_update
 
 from genequilt.app import urls
 from genequilt.app.browser import in_browser
 from genequilt.app.context import current_library
 from genequilt.app.jobs.tasks import Task
 from genequilt.app.pages.frame import Page, header, job_request
+from genequilt.app.settings import Settings
+from genequilt.app.uploads import Upload
 from genequilt.app.views import VIEWS, parts
-from genequilt.core.errors import NotFoundError
+from genequilt.core.errors import InputError, NotFoundError
 from genequilt.core.examples import EXAMPLES, Example
+from genequilt.core.readers.geo_download import OFF, checked_accession
 from genequilt.core.readers.limits import MOST_BYTES
 
 _COLUMNS = [
@@ -66,7 +70,7 @@ def page(running: Sequence[Task]) -> Page:
     )
     sections = [
         drop,
-        html.H2("Or open an example"),
+        html.Div([html.H2("Or open an example"), _accession_form()], className="spread"),
         html.Div(cards, className="examples"),
         html.Div([html.H2("Library"), search if rows else None], className="spread"),
         saved,
@@ -85,6 +89,14 @@ def example_page(name: str) -> Page:
 
 
 def register(app: Dash) -> None:
+    app.callback(
+        Output("destination", "data", allow_duplicate=True),
+        Output("accession", "error"),
+        Input("fetch", "n_clicks"),
+        Input("accession", "n_submit"),
+        State("accession", "value"),
+        prevent_initial_call=True,
+    )(_fetch)
     in_browser(
         app,
         "grids.mjs",
@@ -94,6 +106,28 @@ def register(app: Dash) -> None:
         State("library", "dashGridOptions"),
         prevent_initial_call=True,
     )
+
+
+def _accession_form() -> html.Div | None:
+    if Settings().geo_mirror == OFF:
+        return None
+    field = dmc.TextInput(
+        id="accession", placeholder="Or fetch from GEO: GSE42872", size="xs", w=240, debounce=True
+    )
+    fetch = html.Button("Fetch", id="fetch", className="button")
+    return html.Div([parts.labelled(field, "GEO accession"), fetch], className="accession")
+
+
+def _fetch(clicks: int | None, submits: int | None, typed: str | None) -> Any:
+    if not (clicks or submits):
+        return no_update
+    try:
+        accession = checked_accession(typed or "")
+    except InputError as error:
+        return no_update, str(error)
+    upload = Upload.begin(current_library())
+    upload.receive("accession", accession, io.BytesIO())
+    return {"link": urls.import_page(upload.id)}, None
 
 
 def _example_card(name: str, example: Example) -> html.A:

@@ -102,7 +102,7 @@ def assemble(
     spacers = unnamed[np.isnan(values[unnamed]).all(axis=1)]
     if len(spacers):
         values = np.delete(values, spacers, axis=0)
-        genes = genes.drop(index=spacers).reset_index(drop=True)
+        genes = genes.drop(index=spacers.tolist()).reset_index(drop=True)
     if kept := len(unnamed) - len(spacers):
         found.append(f"{counted(kept, 'row')} without an ID kept.")
     for column in (c for c in genes.columns if c == "id" or "symbol" in c.lower()):
