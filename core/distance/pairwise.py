@@ -31,6 +31,7 @@ class _Block(NamedTuple):
     points: Floats
     present: Floats
     columns: Floats
+    present_columns: Floats
     sums: Floats
     squares: Floats
     gap_starts: Indices
@@ -90,6 +91,9 @@ class Pairwise:
             points=points,
             present=(~missing if needs_gaps else missing[:0]).astype(np.float64),
             columns=np.ascontiguousarray(points.T if self.has_gaps else points[:0]),
+            present_columns=np.ascontiguousarray(
+                ~missing.T if self.has_gaps else missing[:0], float
+            ),
             sums=points.sum(axis=1),
             squares=np.einsum("ij,ij->i", points, points),
             gap_starts=np.concatenate([[0], np.cumsum(missing.sum(axis=1))]),
@@ -153,7 +157,6 @@ def _sums_where_shared(own: _Block, partner: _Block) -> tuple[Floats, Floats]:
 
 @simd_kernel
 def _shared_counts(a: _Block, b: _Block) -> Floats:
-    b_present = np.ascontiguousarray(b.present.T)
     b_counts = b.present.shape[1] - np.diff(b.gap_starts)
     counts = np.empty((len(a.points), len(b.points)))
     for i in range(len(counts)):
@@ -161,7 +164,7 @@ def _shared_counts(a: _Block, b: _Block) -> Floats:
             counts[i, j] = b_counts[j]
         for gap in a.gaps[a.gap_starts[i] : a.gap_starts[i + 1]]:
             for j in range(len(b_counts)):
-                counts[i, j] -= b_present[gap, j]
+                counts[i, j] -= b.present_columns[gap, j]
     return counts
 
 
@@ -202,20 +205,27 @@ def _euclidean(products: Floats, a: _Block, b: _Block) -> Floats:
 
 @simd_kernel
 def _euclidean_with_gaps(products: Floats, a: _Block, b: _Block) -> Floats:
-    a_squares, b_squares = _sums_where_shared(a, b)[1], _sums_where_shared(b, a)[1]
-    counts = _shared_counts(a, b)
-    width = a.points.shape[1]
+    a_squares = _sums_where_shared(a, b)[1]
+    counts, width = _shared_counts(a, b), a.points.shape[1]
+    squares = np.empty(products.shape[1])
     for i in range(products.shape[0]):
-        for j in range(products.shape[1]):
-            square = a_squares[j, i] + b_squares[i, j] - 2 * products[i, j]
-            if square < _CANCELLED * (a.squares[i] + b.squares[j]):
-                square = 0.0
+        for j in range(len(squares)):
+            squares[j] = a_squares[j, i]
+        for gap in a.gaps[a.gap_starts[i] : a.gap_starts[i + 1]]:
+            for j in range(len(squares)):
+                squares[j] -= b.columns[gap, j] ** 2
+        cancelled = False
+        for j in range(len(squares)):
+            squares[j] += b.squares[j] - 2 * products[i, j]
+            cancelled |= squares[j] < _CANCELLED * (a.squares[i] + b.squares[j])
+        for j in range(len(squares) if cancelled else 0):
+            if squares[j] < _CANCELLED * (a.squares[i] + b.squares[j]):
+                squares[j] = 0.0
                 for column in range(width):
                     both = a.present[i, column] * b.present[j, column]
-                    square += both * (a.points[i, column] - b.points[j, column]) ** 2
-            products[i, j] = square
-        for j in range(products.shape[1]):
-            scaled = np.sqrt(products[i, j] * width / max(counts[i, j], 1.0))
+                    squares[j] += both * (a.points[i, column] - b.points[j, column]) ** 2
+        for j in range(len(squares)):
+            scaled = np.sqrt(squares[j] * width / max(counts[i, j], 1.0))
             products[i, j] = scaled if counts[i, j] > 0 else np.inf
     return products
 
