@@ -206,10 +206,10 @@ def fit_som(dataset: Dataset, parameters: SomParameters, seed: int) -> SelfOrgan
 
 
 def _usual_radius(grid: Grid, genes: int) -> float:
-    """One cell; less on a small map, which that would blur whole; more on a sparse one."""
+    """Wide enough to keep the map from folding, and wider where cells outnumber genes."""
     spacing = grid.cell_count / genes
     sparse = spacing if min(grid.rows, grid.columns) == 1 else np.sqrt(spacing)
-    return round(float(max(min(1.0, 0.2 + max(grid.rows, grid.columns) / 20), sparse)), 2)
+    return round(float(max(min(2.5, 0.2 + max(grid.rows, grid.columns) / 20), sparse)), 2)
 
 
 def _on_main_axes(centred: Floats, grid: Grid) -> Floats:
