@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from genequilt import core
 from genequilt.app.jobs import tasks  # noqa: F401
 from genequilt.core.examples import BUNDLED_GENE_SETS, bundled_gene_sets
+from genequilt.core.methods import SUMMARIES, method_named
 
 
 def _exercise_kernels() -> None:
@@ -29,6 +30,8 @@ def _exercise_kernels() -> None:
 
 with threadpool_limits(1):
     _exercise_kernels()
+for _name in SUMMARIES:
+    method_named(_name)
 for _name in BUNDLED_GENE_SETS:
     bundled_gene_sets(_name).positions([])
 # A collection in a job would otherwise touch, and so copy, every page of the parent.
