@@ -48,6 +48,9 @@ def control(
         data = [{"value": choice, "label": label} for choice, label in setting.choices.items()]
         optional = setting.default is None
         return dmc.Select(data=data, value=value, allowDeselect=False, clearable=optional, **shared)
+    if setting.kind is bool:
+        data = [{"value": "false", "label": "No"}, {"value": "true", "label": "Yes"}]
+        return dmc.Select(data=data, value=str(value).lower(), allowDeselect=False, **shared)
     if setting.kind is tuple:
         names = list(dict.fromkeys(suggestions))
         return dmc.TagsInput(data=names, value=list(value), splitChars=[], limit=200, **shared)

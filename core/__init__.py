@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from genequilt.core.api import (
+        compare,
         enrich,
         fetch,
         hierarchical,
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
         pca,
         prepare,
         read,
+        score,
         som,
         write,
     )
@@ -27,6 +29,7 @@ __all__ = [
     "Dataset",
     "InputError",
     "Result",
+    "compare",
     "enrich",
     "fetch",
     "hierarchical",
@@ -35,6 +38,7 @@ __all__ = [
     "pca",
     "prepare",
     "read",
+    "score",
     "som",
     "write",
 ]

@@ -17,7 +17,9 @@ from genequilt.core.runner import run
 
 # Readers, exports and enrichment are imported on use: each loads a large library.
 if TYPE_CHECKING:
+    from genequilt.core.comparison import Comparison
     from genequilt.core.enrichment import Enrichment
+    from genequilt.core.methods.compare import Groupings
     from genequilt.core.methods.hierarchical import Trees
     from genequilt.core.methods.ica import IndependentComponents
     from genequilt.core.methods.kmeans import KMeansClusters
@@ -80,8 +82,23 @@ def pca(data: Matrix, **settings: Any) -> "Result[PrincipalComponents]":
 
 
 def ica(data: Matrix, **settings: Any) -> "Result[IndependentComponents]":
-    """Find independent components: `components`, `tail_percent`, `restarts`, `seed`."""
+    """Find independent components: `components`, `algorithm`, `as_published`, `restarts`."""
     return _analyse("ica", data, settings)
+
+
+def compare(data: Matrix, **settings: Any) -> "Result[Groupings]":
+    """Run every method for the same number of `groups`. `score` says which found the most."""
+    return _analyse("compare", data, settings)
+
+
+def score(
+    result: "Result[Groupings]", gene_sets: File = "auto", *, ontology: File | None = None
+) -> "Comparison":
+    """The `yields()` and `scores` of the methods that `compare` ran."""
+    from genequilt.core.comparison import Comparison
+
+    rivals = result.fit.rival_groupings() or {result.recipe.method.title: result.groups}
+    return Comparison(rivals, _enrichment(result, gene_sets, ontology))
 
 
 def enrich(

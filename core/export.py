@@ -63,6 +63,10 @@ def result_files(
         if enrichment:
             files["enrichment.tsv"] = table = enrichment.table(result.groups, max_p)
             notes.append(enrichment.verdict(table))
+            if rivals := result.fit.rival_groupings():
+                from genequilt.core.comparison import Comparison  # loads SciPy and numba
+
+                files |= Comparison(rivals, enrichment).files()
     recipe = {**result.recipe.to_json(), "grouping": result.grouping.model_dump(), **(inputs or {})}
     report = {
         "recipe": recipe,

@@ -50,7 +50,16 @@ class Tails(Grouping):
         7.5, "Tail %", "Share of genes taken from each end of a component.", gt=0, le=50
     )
 
+    z_score: float | None = setting(
+        None, "or z-score", "Instead, take genes this many deviations out.", gt=0, blank="Not used"
+    )
+
     def sentence(self) -> str:
+        if self.z_score:
+            return (
+                f"Genes over {self.z_score:g} standard deviations above a component's mean weight"
+                " formed one group, and those as far below another."
+            )
         return (
             f"The {self.tail_percent:g}% of genes with the highest weights in a component formed"
             f" one group, and the {self.tail_percent:g}% with the lowest another."
@@ -65,6 +74,12 @@ class Tails(Grouping):
         for number, component in enumerate(weights, start=1):
             ascending = np.argsort(component)
             top, bottom = ascending[::-1][:size], ascending[:size]
+            if self.z_score:
+                away, least = (
+                    component[ascending] - component.mean(),
+                    self.z_score * component.std(),
+                )
+                top, bottom = ascending[away > least][::-1], ascending[away < -least]
             groups.append(GeneGroup(f"{prefix}{number} top", top, component[top], "up"))
             groups.append(GeneGroup(f"{prefix}{number} bottom", bottom, component[bottom], "down"))
         return GeneGroups(tuple(groups), gene_count, "Weight")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import pandas as pd
 from tqdm import tqdm
 
 from genequilt.app import urls
@@ -98,7 +99,8 @@ def method_command(name: str) -> click.Command:
     method = method_named(name)
 
     def analyse(out: Path | None, data_dir: Path | None, **typed: Any) -> None:
-        flags = given(typed)
+        # A comparison says nothing without gene sets.
+        flags = ({"gene_sets": "auto"} if name == "compare" else {}) | given(typed)
         # Settings are checked before the file is read, which can take a while.
         recipe, grouping = Recipe.from_settings("", name, flags), method.output.grouping.own(flags)
         max_p, inputs = export.EnrichmentRows.own(flags).max_p, _Inputs.from_flags(flags)
@@ -183,6 +185,8 @@ def _analyse(
     _tell(json.loads(str(files["result.json"]))["notes"])
     groups = f", {len(result.groups):,} groups" if len(result.groups) else ""
     click.echo(f"{recipe.method.title}: {_size(result.dataset)}{groups}")
+    if isinstance(yields := files.get("yield.tsv"), pd.DataFrame):
+        click.echo(yields.round().to_string(index=False, float_format="{:,.0f}".format))
     if out:
         export.write_files(files, out, inputs.paths())
     if library:

@@ -8,7 +8,7 @@ from genequilt.app.figures import style
 from genequilt.app.figures.annotations import Colouring
 from genequilt.core.arrays import Floats
 
-_LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"}
+_MOST_NAMED_BARS = 40
 _MOST_SCREE_BARS = 30
 
 
@@ -16,17 +16,19 @@ def sample_plot(
     scores: Floats, explained: Floats, across: int, up: int, names: list[str], colouring: Colouring
 ) -> style.Figure:
     """Samples on two principal components, counted from 0."""
-    traces = _by_level(
-        colouring, names, scores[:, across], scores[:, up], type="scatter", mode="markers"
-    )
-    for trace in traces:
-        trace["marker"] |= {"size": 11, "opacity": 0.85}
+    x, y = style.rounded(scores[:, across]), style.rounded(scores[:, up])
+    points: dict[str, Any] = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        **_coloured(names, colouring),
+    }
+    points["marker"] |= {"size": 11, "opacity": 0.85}
     x_title, y_title = (
         f"PC{place + 1} ({explained[place]:.1%} of variance)" for place in (across, up)
     )
-    return style.figure(
-        traces, xaxis=style.axis(x_title), yaxis=style.axis(y_title), **_legend(colouring)
-    )
+    return style.figure([points], xaxis=style.axis(x_title), yaxis=style.axis(y_title))
 
 
 def scree_plot(explained: Floats, kept: int) -> style.Figure:
@@ -61,6 +63,20 @@ def scree_plot(explained: Floats, kept: int) -> style.Figure:
     )
 
 
+def diverging_cells(values: Floats, samples: list[str], limit: float) -> dict[str, Any]:
+    """A small heatmap's trace. Its middle is clear, so that it suits both themes."""
+    return {
+        "type": "heatmap",
+        "z": style.rounded(values),
+        "zmin": -limit,
+        "zmax": limit,
+        "colorscale": [[0, style.DOWN], [0.5, "rgba(150,150,160,0.06)"], [1, style.UP]],
+        "showscale": False,
+        "text": [[style.plain(name) for name in samples]] * len(values),
+        "hovertemplate": "%{text}: %{z:.2f}<extra></extra>",
+    }
+
+
 def activity_map(
     mixing: Floats, names: list[str], captions: list[str], chosen: int
 ) -> style.Figure:
@@ -70,15 +86,8 @@ def activity_map(
         f"{style.plain(caption, 34)}  <b>IC{place + 1}</b>"
         for place, caption in enumerate(captions)
     ]
-    cells = {
-        "type": "heatmap",
-        "z": np.round(mixing / np.abs(mixing).max(axis=0), 3).T.tolist(),
-        "zmin": -1,
-        "zmax": 1,
-        "colorscale": [[0, style.DOWN], [0.5, "rgba(150,150,160,0.06)"], [1, style.UP]],
-        "showscale": False,
+    cells = diverging_cells((mixing / np.abs(mixing).max(axis=0)).T, names, 1) | {
         "ygap": 2 if count <= 40 else 0,
-        "text": [[style.plain(name) for name in names]] * count,
         "hovertemplate": "%{text}: %{z:.2f} of the peak<extra></extra>",
         "meta": [f"group:{2 * place + 1}" for place in range(count)],
     }
@@ -93,59 +102,26 @@ def activity_map(
     return style.figure(
         [cells],
         xaxis=style.axis(visible=False, fixedrange=True),
-        yaxis=style.axis(
-            tickvals=list(range(count)),
-            ticktext=labels,
-            autorange="reversed",
-            showgrid=False,
-            zeroline=False,
-            ticks="",
-            ticksuffix=" ",
-            fixedrange=True,
-        ),
+        yaxis=style.row_axis(labels),
         shapes=[frame | {"line": {"color": style.ACCENT, "width": 2}}],
     )
 
 
 def activity_bars(activity: Floats, names: list[str], colouring: Colouring) -> style.Figure:
-    traces = _by_level(
-        colouring, names, np.arange(len(names), dtype=float), activity, type="bar", width=0.8
-    )
+    bars = {"type": "bar", "y": style.rounded(activity), **_coloured(names, colouring)}
+    named = len(names) <= _MOST_NAMED_BARS
     return style.figure(
-        traces,
-        xaxis=style.sample_axis(names, 40),
+        [bars],
+        xaxis=style.sample_axis(names, len(names) if named else 1, showticklabels=named),
         yaxis=style.axis("Activity", nticks=5),
-        barmode="overlay",
-        **_legend(colouring),
+        hovermode="x",
     )
 
 
-def _by_level(
-    colouring: Colouring, names: list[str], x: Floats, y: Floats, **kind: Any
-) -> list[dict[str, Any]]:
-    """A trace for each level of the annotation, so that the legend can name them."""
-    members: dict[str, list[int]] = {level: [] for level in colouring.legend}
-    for place, value in enumerate(colouring.values):
-        members.setdefault(value if value in colouring.legend else "", []).append(place)
-    return [
-        kind
-        | {
-            "x": style.rounded(x[places]),
-            "y": style.rounded(y[places]),
-            "name": style.plain(level, 28) or "not given",
-            "showlegend": bool(level) or not colouring.numeric,
-            "marker": {
-                "color": [colouring.colours[place] for place in places],
-                "line": {"width": 0},
-            },
-            "hovertext": [
-                f"{style.plain(names[p])}<br>{style.plain(colouring.values[p])}" for p in places
-            ],
-            "hoverinfo": "text",
-        }
-        for level, places in members.items()
-    ]
-
-
-def _legend(colouring: Colouring) -> dict[str, Any]:
-    return {"showlegend": bool(colouring.name), "legend": _LEGEND}
+def _coloured(names: list[str], colouring: Colouring) -> dict[str, Any]:
+    texts = zip(names, colouring.values, strict=True)
+    return {
+        "marker": {"color": colouring.colours, "line": {"width": 0}},
+        "hovertext": [f"{style.plain(name)}<br>{style.plain(value)}" for name, value in texts],
+        "hoverinfo": "text",
+    }

@@ -50,9 +50,32 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
 def sample_axis(names: list[str], most_labels: int, **options: Any) -> dict[str, Any]:
     """Samples go by position, since their names may repeat."""
     shown = range(0, len(names), -(-len(names) // most_labels))
-    ticks = {"tickvals": list(shown), "ticktext": [plain(names[place], 18) for place in shown]}
+    ticks = {
+        "tickvals": list(shown),
+        "ticktext": [plain(_both_ends(names[place], 18)) for place in shown],
+    }
     placing = {"range": [-0.6, len(names) - 0.4], "tickangle": -45, "tickfont": {"size": 10}}
     return axis(showgrid=False, zeroline=False) | ticks | placing | options
+
+
+def _both_ends(name: str, longest: int) -> str:
+    """Sample names often differ only in their last few characters."""
+    half = (longest - 1) // 2
+    return name if len(name) <= longest else f"{name[:half]}…{name[-half:]}"
+
+
+def row_axis(labels: list[str]) -> dict[str, Any]:
+    """Labelled rows from the top down. The labels must be `plain` already."""
+    ticks = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "ticks": "",
+        "ticklabelstandoff": 4,
+    }
+    return (
+        axis(showgrid=False, zeroline=False, fixedrange=True, range=[len(labels) - 0.5, -0.5])
+        | ticks
+    )
 
 
 def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:

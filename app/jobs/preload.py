@@ -4,6 +4,7 @@ import gc
 
 import numpy as np
 import pandas as pd
+import scipy.optimize  # noqa: F401
 import sklearn.cluster  # noqa: F401  Imported, never run: jobs could not be forked after OpenMP.
 from threadpoolctl import threadpool_limits
 
@@ -11,6 +12,7 @@ from genequilt import core
 from genequilt.app.jobs import tasks  # noqa: F401
 from genequilt.core.examples import BUNDLED_GENE_SETS, bundled_gene_sets
 from genequilt.core.methods import SUMMARIES, method_named
+from genequilt.core.methods.ica.modules import pooled
 
 
 def _exercise_kernels() -> None:
@@ -21,6 +23,7 @@ def _exercise_kernels() -> None:
     for distance in ("pearson", "euclidean", "spearman", "manhattan"):
         core.hierarchical(gapped, distance=distance)
     core.hierarchical(complete, distance="euclidean")
+    pooled(np.ones((1, 60)), np.tile(complete, (2, 1)))
     core.som(gapped, rows=3, columns=3, training="online")
     # Only a tree of more than one block compares the blocks with each other.
     core.hierarchical(

@@ -6,7 +6,17 @@ from typing import Any, NamedTuple
 from dash import Dash
 
 from genequilt.app.shown import Shown
-from genequilt.app.views import controls, heatmap, ica, inspector, kmeans, pca, prepare, som
+from genequilt.app.views import (
+    compare,
+    controls,
+    heatmap,
+    ica,
+    inspector,
+    kmeans,
+    pca,
+    prepare,
+    som,
+)
 
 
 class View(NamedTuple):
@@ -23,9 +33,10 @@ VIEWS = {
     "som": View("SOM", som.panel),
     "pca": View("PCA", pca.panel),
     "ica": View("ICA", ica.panel),
+    "compare": View("Compare", compare.panel),
 }
 
 
 def register(app: Dash) -> None:
-    for module in (controls, inspector, heatmap, kmeans, som, pca, ica):
+    for module in (controls, inspector, heatmap, kmeans, som, pca, ica, compare):
         module.register(app)

@@ -34,7 +34,7 @@ def grouping_controls(shown: Shown) -> list[Any]:
             getattr(grouping, setting.name),
             description=None,
             debounce=120,
-            w=76,
+            w=84 if setting.blank else 70,
         )
         for setting in grouping.settings()
     ]

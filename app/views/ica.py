@@ -1,57 +1,109 @@
-"""ICA: every component's activity across the samples, and the selected one's in detail."""
+"""ICA: all components against samples and against terms, their stability, and a page for each."""
 
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from dash import Dash, Input, Output, html
 
 from genequilt.app.context import shown_in
-from genequilt.app.figures.annotations import colouring_named
-from genequilt.app.figures.components import activity_bars, activity_map
-from genequilt.app.figures.style import Figure
-from genequilt.app.selection import selected_genes
+from genequilt.app.figures import modules
+from genequilt.app.figures.components import activity_map
 from genequilt.app.shown import Shown
-from genequilt.app.views import parts
+from genequilt.app.views import component, parts
 from genequilt.app.views.controls import SCOPE, SELECTION, colour_choice, grouping_controls
 
-_PIXELS_PER_COMPONENT = 14
+_TABS = {
+    "samples": "Overview",
+    "component": "Component",
+    "terms": "Terms",
+    "stability": "Stability",
+}
+_ROW_PIXELS = 14
 
 
 def panel(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
-    height = _PIXELS_PER_COMPONENT * len(shown.result.fit.weights)
-    overview = parts.chart(id={"selects": "components"}, style={"minHeight": height})
-    return [
-        parts.toolbar(*grouping_controls(shown), colour_choice(shown, view)),
-        parts.caption("Components across samples", "Red: its top genes are up. Click a row."),
-        html.Div(overview, className="scrolls column", style={"flex": 3}),
-        html.Div(id="activity-caption"),
-        parts.chart(id="activity", style={"flex": 2}),
-    ]
+    controls = (
+        parts.tabs(_TABS, view, "ica"),
+        *grouping_controls(shown),
+        colour_choice(shown, view),
+    )
+    return [parts.toolbar(*controls), html.Div(id="ica-body", className="body")]
 
 
 def register(app: Dash) -> None:
-    app.callback(
-        Output({"selects": "components"}, "figure"),
-        Output("activity-caption", "children"),
-        Output("activity", "figure"),
-        SCOPE,
-        SELECTION,
-        Input({"display": "colour"}, "value"),
-    )(_figures)
+    displays = [Input({"display": name}, "value") for name in ("ica", "colour")]
+    app.callback(Output("ica-body", "children"), *displays, SCOPE, SELECTION)(_body)
+    component.register(app)
 
 
-def _figures(scope: dict[str, Any], selection: str, colour: str) -> tuple[Figure, Any, Figure]:
+def _body(tab: str, colour: str, scope: dict[str, Any], selection: str) -> html.Div:
     shown = shown_in(scope)
-    result, group = shown.result, selected_genes(shown, selection)
-    groups = result.groups.members
-    chosen = groups.index(group) // 2 if group in groups else 0
-    terms = shown.best_terms
-    captions = [top or bottom for top, bottom in zip(terms[::2], terms[1::2], strict=True)]
-    mixing, names = result.fit.mixing, result.dataset.sample_ids
-    return (
-        activity_map(mixing, names, captions, chosen),
-        parts.caption(
-            f"Activity of IC{chosen + 1}", f"{result.fit.explained[chosen]:.1%} of the variance"
-        ),
-        activity_bars(mixing[:, chosen], names, colouring_named(result.dataset.samples, colour)),
+    chosen = component.chosen_component(shown, selection)
+    if tab == "component":
+        content = component.page(shown, chosen, colour)
+    elif tab == "terms":
+        content = _terms(shown)
+    elif tab == "stability":
+        content = _stability(shown)
+    else:
+        content = _overview(shown, chosen, colour)
+    return html.Div(content, key=tab, className="body")
+
+
+def _overview(shown: Shown, chosen: int, colour: str) -> list[Any]:
+    fit, dataset = shown.result.fit, shown.result.dataset
+    captions = [
+        f"({flag})" if flag else component.meaning(shown, place)
+        for place, flag in enumerate(fit.flags())
+    ]
+    figure = activity_map(fit.mixing, dataset.sample_ids, captions, chosen)
+    overview = parts.chart(
+        figure, id={"selects": "components"}, style={"minHeight": _ROW_PIXELS * len(captions)}
     )
+    return [
+        parts.caption("Components across samples", "Red: its top genes are up. Click a row."),
+        html.Div(overview, className="scrolls column", style={"flex": 4}),
+        parts.caption(
+            f"Activity of IC{chosen + 1}", component.facts(shown, chosen), id="activity-caption"
+        ),
+        *component.activity_chart(shown, chosen, colour),
+    ]
+
+
+def _terms(shown: Shown) -> list[Any]:
+    enrichment = shown.enrichment
+    tests = [enrichment.test(group.rows) for group in shown.result.groups]
+    best = list(dict.fromkeys(int(tested.terms[0]) for tested in tests if tested.significant))
+    if not best:
+        text = "No tail is enriched in these gene sets. Try others, or a wider tail."
+        return [parts.notice("No terms to show", text, kind="whole")]
+    scores = np.zeros((len(enrichment.sets.terms), len(tests)))
+    for place, tested in enumerate(tests):
+        scores[tested.terms[: tested.significant], place] = -tested.log10_p[: tested.significant]
+    figure = modules.term_dots(scores[best], [enrichment.sets.names[term] for term in best])
+    return [
+        parts.caption("Each tail's best term", "Red: in the top genes; blue: bottom. Click a dot."),
+        parts.chart(
+            figure, id={"selects": "terms"}, style={"minHeight": 60 + _ROW_PIXELS * len(best)}
+        ),
+    ]
+
+
+def _stability(shown: Shown) -> list[Any]:
+    fit, content = shown.result.fit, []
+    if len(fit.stability):
+        hint = "1 is the same from every start. Grey: one gene or one sample."
+        bars = modules.stability_bars(fit.stability, fit.flags())
+        content += [
+            parts.caption("Stability", hint),
+            parts.chart(bars, id={"selects": "stability"}),
+        ]
+    if len(fit.profile):
+        hint = f"At most {len(fit.weights)} came back from different halves of the genes."
+        profile = modules.stability_profile(fit.profile, len(fit.weights))
+        content += [parts.caption("How many components", hint), parts.chart(profile)]
+    text = (
+        "This fit had one start. Ask for more restarts under Advanced, with any algorithm but JADE."
+    )
+    return content or [parts.notice("Stability needs restarts", text, kind="whole")]

@@ -9,6 +9,7 @@ from dash import dcc, html
 
 from genequilt.app import urls
 from genequilt.app.figures import style
+from genequilt.app.figures.annotations import Colouring
 from genequilt.app.figures.style import Figure
 
 _CHART_OPTIONS: Any = {
@@ -56,10 +57,16 @@ def icon(name: str) -> html.Span:
     )
 
 
-def chart(figure: Figure | None = None, **options: Any) -> dcc.Graph:
+def chart(
+    figure: Figure | None = None, *, movable_lines: bool = False, **options: Any
+) -> dcc.Graph:
     blank = style.figure([], xaxis={"visible": False}, yaxis={"visible": False})
     return dcc.Graph(
-        figure=figure or blank, config=_CHART_OPTIONS, responsive=True, className="chart", **options
+        figure=figure or blank,
+        config=_CHART_OPTIONS | {"edits": {"shapePosition": movable_lines}},
+        responsive=True,
+        className="chart",
+        **options,
     )
 
 
@@ -109,12 +116,29 @@ def choice(
     )
 
 
+def tabs(options: Mapping[str, str], view: Mapping[str, Any], name: str = "tab") -> Any:
+    """Ways to look at one result. Like a `choice`, the one in use is kept in the link."""
+    data = [{"value": value, "label": label} for value, label in options.items()]
+    chosen = view[name] if view.get(name) in options else next(iter(options))
+    return dmc.SegmentedControl(id={"display": name}, data=data, value=chosen, size="xs")
+
+
 def toolbar(*items: Any) -> html.Div:
     return html.Div([item for item in items if item is not None], className="toolbar")
 
 
 def caption(title: str, hint: str = "", **options: Any) -> html.Div:
     return html.Div([html.H3(title), html.Span(hint)], className="caption", **options)
+
+
+def legend(colouring: Colouring) -> html.Div:
+    """Plotly's own takes several lines of a chart for a few long names."""
+    entries = [
+        html.Span(level, style={"borderColor": colour})
+        for level, colour in colouring.legend.items()
+        if level
+    ]
+    return html.Div(entries, className="legend")
 
 
 def notice(title: str, text: str, *actions: Any, kind: str = "") -> html.Div:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dash import Dash, Input, Output, State
+from dash import Dash, Input, Output, State, html
 
 from genequilt.app.context import shown_in
 from genequilt.app.figures.annotations import colouring_named
@@ -24,6 +24,7 @@ def panel(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
             parts.choice("y", "Up", axes, view, str(min(2, len(axes))), 80),
             colour_choice(shown, view),
         ),
+        html.Div(id="sample-legend"),
         parts.chart(id="sample-plot", style={"flex": 5}),
         parts.caption("Scree plot", "Click a bar for that component's genes."),
         parts.chart(
@@ -34,11 +35,17 @@ def panel(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
 
 def register(app: Dash) -> None:
     choices = [Input({"display": name}, "value") for name in ("x", "y", "colour")]
-    app.callback(Output("sample-plot", "figure"), *choices, State("scope", "data"))(_sample_plot)
+    app.callback(
+        Output("sample-plot", "figure"),
+        Output("sample-legend", "children"),
+        *choices,
+        State("scope", "data"),
+    )(_sample_plot)
 
 
-def _sample_plot(across: str, up: str, colour: str, scope: dict[str, Any]) -> Figure:
+def _sample_plot(across: str, up: str, colour: str, scope: dict[str, Any]) -> tuple[Figure, Any]:
     result = shown_in(scope).result
     colouring = colouring_named(result.dataset.samples, colour)
     fit, names = result.fit, result.dataset.sample_ids
-    return sample_plot(fit.scores, fit.explained, int(across) - 1, int(up) - 1, names, colouring)
+    figure = sample_plot(fit.scores, fit.explained, int(across) - 1, int(up) - 1, names, colouring)
+    return figure, parts.legend(colouring)

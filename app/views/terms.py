@@ -8,11 +8,11 @@ from dash import html
 from genequilt.app import urls
 from genequilt.app.shown import Shown
 from genequilt.app.views import parts
-from genequilt.core.enrichment import SIGNIFICANT_FDR
+from genequilt.core.enrichment import SIGNIFICANT_FDR, Enrichment, TestedTerms
 from genequilt.core.groups import GeneGroup
 from genequilt.core.wording import counted
 
-_MOST_TERMS = 25
+_MOST_TERMS, _MOST_TO_FOLD = 20, 200
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -39,33 +39,45 @@ def term_list(shown: Shown, group: GeneGroup, view: dict[str, Any]) -> list[Any]
         )
         return [parts.notice("Nothing enriched", text, download)]
 
-    count = min(tested.significant, _MOST_TERMS)
+    considered = min(tested.significant, _MOST_TO_FOLD)
+    families = list(enrichment.folded(tested, considered).items())[:_MOST_TERMS]
+    overlapping = enrichment.overlapping_genes(tested, families[-1][0] + 1)
     symbols = dict(shown.names.iloc[group.rows][["id", "symbol"]].to_numpy())
-    rows = []
-    for place, genes in enumerate(enrichment.overlapping_genes(tested, count)):
-        term, log_p = tested.terms[place], tested.log10_p[place]
-        figures = (
-            f"{len(genes):,} of its {enrichment.term_sizes[term]:,} genes · p {probability(log_p)}"
-            f" · FDR {probability(tested.log10_fdr[place])}"
+    rows = [
+        _term_row(
+            enrichment,
+            tested,
+            place,
+            alike,
+            [symbols.get(gene) or gene for gene in overlapping[place]],
         )
-        summary = html.Summary(
-            [html.B(enrichment.sets.names[term]), html.Small(figures)],
-            style={"backgroundSize": f"{log_p / tested.log10_p[0]:.0%} 2px"},
-        )
-        members = ", ".join(symbols.get(gene) or gene for gene in genes)
-        rows.append(
-            html.Details(
-                [summary, html.P(f"{enrichment.sets.terms[term]}: {members}")], className="term"
-            )
-        )
+        for place, alike in families
+    ]
     tally = (
-        f"Top {count} of {counted(tested.significant, 'term')}; {len(tested.genes):,} of"
+        f"{counted(tested.significant, 'term')} enriched; {len(tested.genes):,} of"
         f" {enrichment.universe_size:,} annotated genes"
     )
-    return [
-        html.Div(rows, className="scrolls"),
-        html.Div([html.Span(tally, className="hint"), download], className="actions"),
-    ]
+    actions = html.Div([html.Span(tally, className="hint"), download], className="actions")
+    return [html.Div(rows, className="scrolls"), actions]
+
+
+def _term_row(
+    enrichment: Enrichment, tested: TestedTerms, place: int, alike: list[int], genes: list[str]
+) -> html.Details:
+    term, log_p, sets = tested.terms[place], tested.log10_p[place], enrichment.sets
+    figures = (
+        f"{len(genes):,} of its {enrichment.term_sizes[term]:,} genes · p {probability(log_p)}"
+        f" · FDR {probability(tested.log10_fdr[place])}"
+        + (f" · {len(alike)} alike" if alike else "")
+    )
+    bar = {"backgroundSize": f"{log_p / tested.log10_p[0]:.0%} 2px"}
+    lines = [f"{sets.terms[term]}: {', '.join(genes)}"]
+    if alike:
+        lines.append(
+            "Much the same genes: " + "; ".join(sets.names[t] for t in tested.terms[alike])
+        )
+    summary = html.Summary([html.B(sets.names[term]), html.Small(figures)], style=bar)
+    return html.Details([summary, html.P("\n".join(lines))], className="term")
 
 
 def probability(log10_p: float) -> str:

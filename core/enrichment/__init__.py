@@ -18,6 +18,7 @@ from genequilt.core.groups import GeneGroups
 from genequilt.core.wording import counted
 
 SIGNIFICANT_FDR = 0.05
+_SAME_MEANING = 0.5
 
 _COLUMNS = "group term name overlap group_size term_size universe log10_p fdr genes"
 
@@ -44,7 +45,7 @@ class Enrichment:
     """
 
     def __init__(self, genes: pd.DataFrame, sets: GeneSets) -> None:
-        self.sets = sets
+        self.sets, self._genes = sets, genes
         self.match = match_genes(genes, sets)
         matched = np.flatnonzero(self.match.genes >= 0)
         universe, first, inverse = np.unique(
@@ -62,6 +63,9 @@ class Enrichment:
         self.term_sizes = np.bincount(self._terms_of_gene.indices, minlength=len(sets.terms))
         self._tests = int(np.count_nonzero(self.term_sizes))
         self._log_factorials = log_factorials_up_to(self.universe_size)
+
+    def against(self, sets: GeneSets) -> "Enrichment":
+        return Enrichment(self._genes, sets)
 
     def test(self, rows: Indices) -> TestedTerms:
         genes = pd.unique(self._gene_of_row[rows])
@@ -84,9 +88,23 @@ class Enrichment:
         names = self._names[tested.genes[members.indices]].tolist()
         return [names[start:end] for start, end in pairwise(members.indptr.tolist())]
 
-    def rows_in_term(self, rows: Indices, term: int) -> Indices:
-        members = self.sets.members[self.sets.starts[term] : self.sets.starts[term + 1]]
-        return rows[np.isin(self.match.genes[rows], members)]
+    def folded(self, tested: TestedTerms, count: int) -> dict[int, list[int]]:
+        """Of the first `count` terms, each leading one with the later ones that say the same.
+
+        Two terms say the same if they share most of their genes in the group (Jaccard index).
+        """
+        members = self._terms_of_gene[tested.genes].tocsc()[:, tested.terms[:count]]
+        present = members.toarray().astype(np.float32)
+        shared = present.T @ present
+        alike = shared >= _SAME_MEANING * (shared.diagonal()[:, None] + shared.diagonal() - shared)
+        families: dict[int, list[int]] = {}
+        for place in range(count):
+            leader = next((earlier for earlier in families if alike[earlier, place]), None)
+            if leader is None:
+                families[place] = []
+            else:
+                families[leader].append(place)
+        return families
 
     def table(self, groups: GeneGroups, max_p: float) -> pd.DataFrame:
         """A row for each group and overlapping term with a p-value of at most `max_p`."""

@@ -16,6 +16,7 @@ SUMMARIES = {
     "som": "Lay the genes out on a self-organizing map.",
     "pca": "Find the main axes along which samples differ.",
     "ica": "Find independent gene modules, which may overlap.",
+    "compare": "Run every method and see which finds the most biology.",
 }
 
 

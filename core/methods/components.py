@@ -38,12 +38,12 @@ def component_files(
     dataset: Dataset, weights: Floats, activity: Floats, prefix: str
 ) -> dict[str, pd.DataFrame | str]:
     """Tables of components x genes `weights` and samples x components `activity`."""
-    names = [f"{prefix}{number}" for number in range(1, len(weights) + 1)]
-
-    def table(values: Floats, ids: list[str]) -> pd.DataFrame:
-        return pd.DataFrame(values, pd.Index(ids, name="id"), names).reset_index()
-
     return {
-        "weights.tsv": table(weights.T, dataset.gene_ids),
-        "activity.tsv": table(activity, dataset.sample_ids),
+        "weights.tsv": component_table(weights.T, dataset.gene_ids, prefix),
+        "activity.tsv": component_table(activity, dataset.sample_ids, prefix),
     }
+
+
+def component_table(values: Floats, ids: list[str], prefix: str) -> pd.DataFrame:
+    names = [f"{prefix}{place + 1}" for place in range(values.shape[1])]
+    return pd.DataFrame(values, pd.Index(ids, name="id"), names).reset_index()

@@ -37,6 +37,10 @@ class Fit:
         """What the fit says of each sample, as columns of a sample sheet."""
         return {}
 
+    def rival_groupings(self) -> dict[str, GeneGroups]:
+        """Groupings that are to be scored against each other, by name."""
+        return {}
+
     def headline(self) -> dict[str, float]:
         """The few figures that say how good the fit is."""
         return {}

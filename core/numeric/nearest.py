@@ -53,3 +53,11 @@ def keep_smallest_by_column(kept: Floats, kept_ids: Indices, values: Floats, fir
                     if flags[j]:
                         offer(kept[j], kept_ids[j], row[j], first_id + i)
                         limits[j] = kept[j, -1]
+
+
+@kernel
+def smallest_in_rows(values: Floats, kept: Floats, kept_ids: Indices) -> None:
+    """Fill each row of `kept` with the smallest of that row of `values`."""
+    kept[:] = np.inf
+    for row in range(len(values)):
+        keep_smallest(kept[row], kept_ids[row], values[row], 0)

@@ -53,3 +53,9 @@ def download(page, press):
     with page.expect_download() as started:
         press.click()
     return started.value.path()
+
+
+def add_gene_sets(page, path):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Add sets").click()
+    chooser.value.set_files(path)

@@ -35,6 +35,7 @@ def noise(library):
 def endless(open_page, dashboard, noise):
     """A page that is watching a job which would take many minutes, and that job's process."""
     page = open_page(f"{dashboard.address}/dataset/{noise}/ica")
+    steps.field(page, "Components").fill("40")
     page.get_by_text("Advanced").click()
     steps.field(page, "Restarts").fill("1000")
     page.locator("#run").click()

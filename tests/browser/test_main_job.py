@@ -19,12 +19,6 @@ FIGURES = {
 }
 
 
-def add_gene_sets(page, path):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Add sets").click()
-    chooser.value.set_files(path)
-
-
 @pytest.mark.parametrize(
     ("name", "genes", "samples"), [("spellman1998", "6,178", "77"), ("gasch2000", "6,152", "173")]
 )
@@ -79,7 +73,7 @@ def test_a_link_shows_the_same_view_after_a_restart_without_the_cache(open_page,
         page = open_page(dashboard.address)
         steps.drop(page, matrix, sheet)
         steps.accept(page)
-        add_gene_sets(page, sets)
+        steps.add_gene_sets(page, sets)
         steps.field(page, "Clusters").fill("4")
         expect(page.locator(".group")).to_have_count(4)
         steps.choose(page, "Colours", "Green to red")
@@ -118,12 +112,12 @@ def test_enrichment_tells_unmatched_ids_from_nothing_enriched(page, tmp_path):
         for rest in (0, 1)
     )
     unrelated.write_text("".join("\t".join(line) + "\n" for line in lines))
-    add_gene_sets(page, unrelated)
+    steps.add_gene_sets(page, unrelated)
     expect(page.locator(".inspector .notice h2")).to_have_text("Nothing enriched")
     expect(page.locator("#match")).to_contain_text("80 of 160 IDs (50%)")
 
     unrelated.write_text("not gene sets\n")
-    add_gene_sets(page, unrelated)
+    steps.add_gene_sets(page, unrelated)
     expect(page.locator("#toast")).to_contain_text("parity.gmt")
 
 

@@ -29,6 +29,7 @@ VARIANTS = [
     ("som", {"groups": 4, "rows": 8, "columns": 8, "topology": "rectangular", "start": "random"}),
     ("pca", {"components": 3, "tail_percent": 25}),
     ("ica", {"components": 3, "tail_percent": 25, "restarts": 2}),
+    ("compare", {"groups": 4}),
 ]
 
 
@@ -101,7 +102,7 @@ def test_awkward_inputs_give_a_finite_answer_or_a_plain_message(name, settings, 
         return
     for field in fields(result.fit):
         value = getattr(result.fit, field.name)
-        assert field.name == "notes" or np.isfinite(value).all(), field.name
+        assert field.name in ("notes", "methods", "names") or np.isfinite(value).all(), field.name
     json.dumps(result.fit.headline(), allow_nan=False)
     result.fit.files(result.dataset)
     assert all(len(group.rows) for group in result.groups)

@@ -5,6 +5,9 @@ likelihood is E[tanh(s) s'] - I, and a step multiplies the unmixing matrix by I 
 Plain steps need thousands of passes on real data. As in Ablin, Cardoso and Gramfort (2018), each
 is rescaled by the curvature that independent sources would have, then by L-BFGS; the optimum is
 the same.
+
+Extended Infomax (Lee, Girolami and Sejnowski 1999) instead gives each source a Gaussian density
+times 1 / cosh(s) if it is heavy-tailed, or times cosh(s) if it is light-tailed.
 """
 
 from collections import deque
@@ -24,26 +27,53 @@ _BLOCK_CELLS = 50_000
 
 
 class Unmixing(NamedTuple):
+    """Of two fits by one algorithm, that with the higher `merit` is the better."""
+
     matrix: Floats
-    log_likelihood: float
+    merit: float
     converged: bool
 
 
-class _Point(NamedTuple):
-    matrix: Floats
-    loss: float
-    gradient: Floats
-    curvature: Floats
+class _Means(NamedTuple):
+    """Means over the genes, for each source s: all that either density needs of the data."""
+
+    log_cosh: Floats
+    tanh_products: Floats
+    slopes: Floats
+    slope_squares: Floats
 
 
-def maximize_likelihood(whitened: Floats, start: Floats) -> Unmixing:
+class _Point:
+    """`tails` is 1 for a heavy-tailed source and -1 for a light-tailed; None unless extended."""
+
+    def __init__(self, matrix: Floats, means: _Means, tails: Floats | None) -> None:
+        self.matrix, self.means, self.tails = matrix, means, tails
+        signs, gaussian = (np.ones(len(matrix)), 0) if tails is None else (tails, 1)
+        covariance = matrix @ matrix.T  # the data is white
+        self.squares = np.diag(covariance)
+        log_density = signs @ means.log_cosh + gaussian * self.squares.sum() / 2
+        self.loss = float(log_density - np.linalg.slogdet(matrix)[1])
+        scored = signs[:, None] * means.tanh_products + gaussian * covariance
+        self.gradient = scored - np.eye(len(matrix))
+        self.curvature = np.outer(signs * means.slopes + gaussian, self.squares)
+        np.fill_diagonal(self.curvature, signs * means.slope_squares + gaussian * self.squares + 1)
+
+    def fitting_tails(self) -> Floats:
+        heaviness = self.means.slopes * self.squares - np.diag(self.means.tanh_products)
+        return np.where(heaviness < 0, -1.0, 1.0)
+
+
+def maximize_likelihood(whitened: Floats, start: Floats, *, extended: bool = False) -> Unmixing:
     """Find the matrix that unmixes components x genes `whitened`, from the matrix `start`."""
     parts = slices(whitened.shape[1], max(256, _BLOCK_CELLS // len(whitened)))
     blocks = [np.ascontiguousarray(whitened[:, part], dtype=np.float32) for part in parts]
-    point = _evaluate(start, blocks)
+    point = _Point(start, _means(start, blocks), np.ones(len(start)) if extended else None)
     history: deque[tuple[Floats, Floats]] = deque(maxlen=_MEMORY)
     closest = 1.0
     for _ in range(MOST_STEPS):
+        if point.tails is not None and np.any(point.fitting_tails() != point.tails):
+            point = _Point(point.matrix, point.means, point.fitting_tails())
+            history.clear()
         closest = min(closest, float(np.abs(point.gradient).max()))
         if closest < TOLERANCE:
             break
@@ -61,35 +91,31 @@ def maximize_likelihood(whitened: Floats, start: Floats) -> Unmixing:
     return Unmixing(point.matrix, -point.loss, closest < TOLERANCE)
 
 
-def _evaluate(matrix: Floats, blocks: list[Floats]) -> _Point:
+def _means(matrix: Floats, blocks: list[Floats]) -> _Means:
     """One pass over the genes, in single-precision blocks that stay in the cache."""
     count = len(matrix)
     single = matrix.astype(np.float32)
-    log_cosh, gradient = 0.0, np.zeros((count, count))
-    slopes, squares, own = np.zeros(count), np.zeros(count), np.zeros(count)
+    products = np.zeros((count, count))
+    log_cosh, tanh_squares, both_squares = np.zeros((3, count))
     for block in blocks:
         sources = single @ block
         scores = np.tanh(sources)
-        gradient += scores @ sources.T
+        products += scores @ sources.T
         # log cosh s = |s| - log(1 + |tanh s|), which cannot overflow.
         terms = np.abs(scores)
         terms += 1
         np.subtract(np.abs(sources), np.log(terms, out=terms), out=terms)
-        log_cosh += terms.sum(axis=1).sum(dtype=np.float64)
-        slopes += block.shape[1] - np.vecdot(scores, scores)
-        power = np.vecdot(sources, sources)
-        squares += power
+        log_cosh += terms.sum(axis=1)
+        tanh_squares += np.vecdot(scores, scores)
         scores *= sources
-        own += power - np.vecdot(scores, scores)
+        both_squares += np.vecdot(scores, scores)
     genes = sum(block.shape[1] for block in blocks)
-    curvature = np.outer(slopes, squares) / genes**2
-    np.fill_diagonal(curvature, own / genes + 1)
-    loss = log_cosh / genes - np.linalg.slogdet(matrix)[1]
-    return _Point(matrix, loss, gradient / genes - np.eye(count), curvature)
+    slope_squares = np.maximum(np.vecdot(matrix, matrix) - both_squares / genes, 0)
+    return _Means(log_cosh / genes, products / genes, 1 - tanh_squares / genes, slope_squares)
 
 
 def _direction(point: _Point, history: deque[tuple[Floats, Floats]]) -> Floats:
-    direction = -point.gradient
+    direction: Floats = -point.gradient
     shares = []
     for step, change in reversed(history):
         shares.append(np.vdot(step, direction) / np.vdot(step, change))
@@ -113,7 +139,8 @@ def _line_search(point: _Point, step: Floats, blocks: list[Floats]) -> tuple[Flo
     # Near the optimum the loss changes by less than single precision shows; the slope still does.
     noise = 1e-7 * len(step)
     for _ in range(12):
-        reached = _evaluate(point.matrix + step @ point.matrix, blocks)
+        moved = point.matrix + step @ point.matrix
+        reached = _Point(moved, _means(moved, blocks), point.tails)
         downhill = np.vdot(point.gradient + reached.gradient, step) < 0
         if reached.loss < point.loss + (noise if downhill else -noise):
             return step, reached

@@ -1,0 +1,130 @@
+"""One independent component in detail, and how stable and how meaningful they all are."""
+
+import numpy as np
+
+from genequilt.app.figures import style
+from genequilt.app.figures.components import diverging_cells
+from genequilt.core.arrays import Floats
+
+_LINE = {"type": "line", "yref": "paper", "y0": 0, "y1": 1}
+
+
+def weight_histogram(weights: Floats, lower: float, upper: float) -> style.Figure:
+    """Counts are on a log scale, since the tails are what matters."""
+    counts, edges = np.histogram(weights, 70)
+    centres = (edges[1:] + edges[:-1]) / 2
+    colours = np.where(
+        centres > upper, style.UP, np.where(centres < lower, style.DOWN, style.NEUTRAL)
+    )
+    bars = {
+        "type": "bar",
+        "x": style.rounded(centres),
+        "y": counts.tolist(),
+        "marker": {"color": colours.tolist(), "line": {"width": 0}},
+        "hoverinfo": "skip",
+    }
+    cuts = [
+        _LINE | {"x0": cut, "x1": cut, "line": {"color": style.ACCENT, "width": 3}}
+        for cut in (lower, upper)
+    ]
+    return style.figure(
+        [bars],
+        xaxis=style.axis("Gene weight", fixedrange=True, showgrid=False),
+        yaxis=style.axis(type="log", dtick=1, fixedrange=True),
+        shapes=cuts,
+        bargap=0.05,
+    )
+
+
+def gene_heatmap(values: Floats, genes: list[str], samples: list[str], divide: int) -> style.Figure:
+    """Genes x samples, with a line under the first `divide` genes."""
+    limit = float(np.quantile(np.abs(values), 0.98)) or 1.0
+    rule = {
+        "type": "line",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "y0": divide - 0.5,
+        "y1": divide - 0.5,
+    }
+    return style.figure(
+        [diverging_cells(values, samples, limit)],
+        xaxis=style.axis(visible=False, fixedrange=True),
+        yaxis=style.row_axis([style.plain(gene, 16) for gene in genes]) | {"tickfont": {"size": 9}},
+        shapes=[rule | {"line": {"color": style.NEUTRAL, "width": 2}}],
+    )
+
+
+def term_dots(scores: Floats, terms: list[str]) -> style.Figure:
+    """`scores` is terms x tails, in -log10 p, with 0 where not significant."""
+    term, tail = np.nonzero(scores)
+    found = scores[term, tail]
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": (tail // 2 + 1).tolist(),
+        "y": term.tolist(),
+        "marker": {
+            "size": style.rounded(4 + 12 * np.sqrt(found / found.max())),
+            "color": np.where(tail % 2, style.DOWN, style.UP).tolist(),
+            "line": {"width": 0},
+        },
+        "customdata": [f"group:{place + 1}" for place in tail],
+        "hovertext": [
+            f"IC{place // 2 + 1}: −log10 p = {score:.0f}"
+            for place, score in zip(tail, found, strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+    count = scores.shape[1] // 2
+    return style.figure(
+        [dots],
+        xaxis=style.axis(
+            "Component",
+            side="top",
+            dtick=-(-count // 25),
+            tickangle=0,
+            range=[0.3, count + 0.7],
+            fixedrange=True,
+        ),
+        yaxis=style.row_axis([style.plain(name, 40) for name in terms]) | {"showgrid": True},
+    )
+
+
+def stability_bars(stability: Floats, flags: list[str]) -> style.Figure:
+    bars = {
+        "type": "bar",
+        "x": list(range(1, len(stability) + 1)),
+        "y": style.rounded(stability),
+        "marker": {
+            "color": [style.NEUTRAL if flag else style.ACCENT for flag in flags],
+            "line": {"width": 0},
+        },
+        "customdata": [f"group:{2 * place + 1}" for place in range(len(stability))],
+        "hovertext": flags,
+        "hovertemplate": "IC%{x}: %{y:.2f} %{hovertext}<extra></extra>",
+    }
+    return style.figure(
+        [bars],
+        xaxis=style.axis("Component", showgrid=False, zeroline=False, fixedrange=True),
+        yaxis=style.axis("Stability", range=[0, 1.02], fixedrange=True),
+    )
+
+
+def stability_profile(profile: Floats, chosen: int) -> style.Figure:
+    line = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": profile[:, 0].tolist(),
+        "y": profile[:, 1].tolist(),
+        "line": {"color": style.ACCENT},
+        "customdata": style.rounded(profile[:, 2]),
+        "hovertemplate": "%{y} of %{x} stable; mean stability %{customdata:.2f}<extra></extra>",
+    }
+    level = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": chosen, "y1": chosen}
+    return style.figure(
+        [line],
+        xaxis=style.axis("Components fitted", rangemode="tozero"),
+        yaxis=style.axis("Stable components", rangemode="tozero"),
+        shapes=[level | {"line": {"color": style.NEUTRAL, "width": 1, "dash": "dot"}}],
+    )

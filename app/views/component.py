@@ -1,0 +1,139 @@
+"""The page of one independent component."""
+
+from typing import Any
+
+import numpy as np
+from dash import Dash, Input, Output, State, html, no_update
+
+from genequilt.app.context import shown_in
+from genequilt.app.figures import modules
+from genequilt.app.figures.annotations import colouring_named, colourings
+from genequilt.app.figures.components import activity_bars
+from genequilt.app.selection import selected_genes
+from genequilt.app.shown import Shown
+from genequilt.app.views import parts
+from genequilt.app.views.terms import probability
+from genequilt.core.association import association
+from genequilt.core.preparation.standardize import standardized
+
+_GENES_EACH_END = 12
+_MOST_ASSOCIATIONS = 4
+
+
+def meaning(shown: Shown, place: int) -> str:
+    """The best term of the top tail or, failing that, of the bottom."""
+    return shown.best_terms[2 * place] or shown.best_terms[2 * place + 1]
+
+
+def facts(shown: Shown, place: int) -> str:
+    fit = shown.result.fit
+    found = [f"{fit.explained[place]:.1%} of the variance"]
+    if len(fit.stability):
+        found.append(f"stability {fit.stability[place]:.2f}")
+    if flag := fit.flags()[place]:
+        found.append(f"mostly {flag}")
+    return " · ".join(found)
+
+
+def activity_chart(shown: Shown, place: int, colour: str) -> list[Any]:
+    dataset = shown.result.dataset
+    colouring = colouring_named(dataset.samples, colour)
+    bars = activity_bars(shown.result.fit.mixing[:, place], dataset.sample_ids, colouring)
+    return [parts.chart(bars, id="activity", style={"flex": 2}), parts.legend(colouring)]
+
+
+def page(shown: Shown, place: int, colour: str) -> list[Any]:
+    fit, dataset = shown.result.fit, shown.result.dataset
+    weights, activity = fit.weights[place], fit.mixing[:, place]
+    top, bottom = shown.result.groups.members[2 * place : 2 * place + 2]
+    lower, upper = (
+        weights[bottom.rows].max(initial=weights.min()),
+        weights[top.rows].min(initial=weights.max()),
+    )
+    histogram = modules.weight_histogram(weights, float(lower), float(upper))
+
+    ends = np.concatenate([top.rows[:_GENES_EACH_END], bottom.rows[:_GENES_EACH_END][::-1]])
+    names = [str(gene.symbol or gene.id) for gene in shown.names.iloc[ends].itertuples()]
+    cells = standardized(dataset.values[ends], "centre")[:, np.argsort(activity)]
+    by_activity = [dataset.sample_ids[sample] for sample in np.argsort(activity)]
+    genes = (
+        modules.gene_heatmap(cells, names, by_activity, min(len(top.rows), _GENES_EACH_END))
+        if len(ends)
+        else None
+    )
+
+    terms = " against ".join(
+        dict.fromkeys(filter(None, shown.best_terms[2 * place : 2 * place + 2]))
+    )
+    title = f"IC{place + 1}" + (f": {terms}" if terms else "")
+    heading = [
+        html.Div([html.H2(title, title=title), html.Small(facts(shown, place))]),
+        parts.button(f"Top {len(top.rows):,}", select=f"group:{2 * place + 1}"),
+        parts.button(f"Bottom {len(bottom.rows):,}", select=f"group:{2 * place + 2}"),
+    ]
+    left = [
+        parts.caption("Gene weights", "Drag a line to move the cut."),
+        parts.chart(histogram, movable_lines=True, id="weight-histogram"),
+        *_associations(shown, place),
+    ]
+    right = [parts.caption("Strongest genes", "Samples by rising activity."), parts.chart(genes)]
+    halves = [html.Div(left, className="half"), html.Div(right, className="half")]
+    return [
+        html.Div(heading, className="headline"),
+        html.Div(halves, className="side-by-side", style={"flex": 5}),
+        *activity_chart(shown, place, colour),
+    ]
+
+
+def register(app: Dash) -> None:
+    app.callback(
+        Output({"grouping": "tail_percent"}, "value"),
+        Output({"grouping": "z_score"}, "value"),
+        Input("weight-histogram", "relayoutData"),
+        State("scope", "data"),
+        State("selection", "data"),
+        prevent_initial_call=True,
+    )(_move_cut)
+
+
+def chosen_component(shown: Shown, selection: str) -> int:
+    """That of the selected tail; the first, if something else is selected."""
+    group, groups = selected_genes(shown, selection), shown.result.groups.members
+    return groups.index(group) // 2 if group in groups else 0
+
+
+def _associations(shown: Shown, place: int) -> list[Any]:
+    activity = shown.result.fit.mixing[:, place]
+    tests = [
+        (c.name, association(activity, c.values, numeric=c.numeric))
+        for c in colourings(shown.result.dataset.samples)
+    ]
+    found = sorted(((test.p, test.share, name) for name, test in tests if test))
+    rows = [
+        html.Tr(
+            [
+                html.Td(name),
+                html.Td(f"{share:.0%} explained"),
+                html.Td(f"p {probability(np.log10(max(p, 1e-300)))}"),
+            ]
+        )
+        for p, share, name in found
+    ]
+    table = html.Table(html.Tbody(rows), className="pairs")
+    listed = html.Div(
+        table, className="scrolls column", style={"maxHeight": 24 * _MOST_ASSOCIATIONS}
+    )
+    return [parts.caption("Activity by annotation"), listed] if rows else []
+
+
+def _move_cut(
+    moved: dict[str, Any] | None, scope: dict[str, Any], selection: str
+) -> tuple[Any, Any]:
+    ends = [value for name, value in (moved or {}).items() if name.endswith((".x0", ".x1"))]
+    if not ends:
+        return no_update, no_update
+    shown, cut = shown_in(scope), float(np.mean(ends))
+    if scope.get("z_score"):
+        return no_update, max(round(abs(cut), 1), 0.1)
+    below = float(np.mean(shown.result.fit.weights[chosen_component(shown, selection)] < cut))
+    return max(round(100 * min(below, 1 - below), 1), 0.1), no_update

@@ -1,0 +1,73 @@
+"""What the default adds to the published procedure, so that tails are modules of related genes.
+
+A few genes vary far more than the rest, and would fill the tails of every component at once, so
+genes are evened out before the fit. One gene's weight is noisy, but genes with nearly the same
+profile share its role, so weights are pooled among them afterwards. Neither step sees a gene set.
+Both would only blur sources that are truly independent, which `needs_refining` tells apart.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from genequilt.core.arrays import Floats
+from genequilt.core.distance import as_points
+from genequilt.core.numeric.blocks import for_blocks
+
+_EVENING_POWER = 2 / 3
+_MOST_NEIGHBOURS = 15
+# In a small matrix, fifteen neighbours would reach far beyond a gene's own module.
+_GENES_PER_NEIGHBOUR = 50
+_OWN_SHARE = 0.2
+_ROUNDS = 8
+_INDEPENDENT = 0.02
+
+
+def needs_refining(sources: Floats) -> bool:
+    """Whether a gene that is large in one source tends to be large, or small, in the others."""
+    if len(sources) < 2:
+        return False
+    sizes = as_points(np.abs(sources), "pearson")
+    correlations = sizes @ sizes.T
+    return bool(abs(correlations[np.triu_indices(len(sizes), 1)].mean()) > _INDEPENDENT)
+
+
+def evened(values: Floats) -> Floats:
+    """Divide each gene by a power of its length: its direction stays, and its size counts less."""
+    lengths = np.linalg.norm(values, axis=1, keepdims=True)
+    scaled: Floats = values / np.where(lengths > 0, lengths, 1) ** _EVENING_POWER
+    return scaled
+
+
+def pooled(weights: Floats, values: Floats) -> Floats:
+    """Let components x genes `weights` spread over the graph of nearest genes by cosine."""
+    count = min(_MOST_NEIGHBOURS, len(values) // _GENES_PER_NEIGHBOUR)
+    if not count:
+        return weights
+    graph = _neighbour_graph(values, count)
+    degrees = graph.sum(axis=1)[:, None]
+    own = spread = np.ascontiguousarray(weights.T)
+    for _ in range(_ROUNDS):
+        around = np.where(degrees > 0, graph @ spread / np.maximum(degrees, 1), own)
+        spread = _OWN_SHARE * own + (1 - _OWN_SHARE) * around
+    return spread.T
+
+
+def _neighbour_graph(values: Floats, count: int) -> sparse.csr_array:
+    """Joins each gene to its nearest, and them to it. A gene with no direction joins none."""
+    from genequilt.core.numeric.nearest import smallest_in_rows  # loads numba
+
+    points = as_points(values, "cosine").astype(np.float32)
+    opposites = np.ascontiguousarray(-points.T)
+    nearest = np.empty((len(points), count), dtype=np.int64)
+    distances = np.empty(nearest.shape, dtype=np.float32)
+
+    def search(genes: slice) -> None:
+        block = points[genes] @ opposites
+        np.fill_diagonal(block[:, genes], np.inf)
+        smallest_in_rows(block, distances[genes], nearest[genes])
+
+    for_blocks(search, len(points), 256)
+    starts = np.arange(len(points) + 1) * count
+    alike = (distances < 0).astype(np.float64).ravel()
+    graph = sparse.csr_array((alike, nearest.ravel(), starts), shape=(len(points), len(points)))
+    return graph + graph.T
