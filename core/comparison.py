@@ -87,12 +87,15 @@ def _comparable_sets(enrichment: Enrichment) -> GeneSets:
         members = members[analysed[members]]
         distinct.setdefault(members.tobytes(), (int(term), members))
     kept = list(distinct.values())
+    everyone = np.concatenate([sets.members[:0], *(members for _, members in kept)])
+    genes, members = np.unique(everyone, return_inverse=True)
     return replace(
         sets,
+        genes=[sets.genes[gene] for gene in genes],
         terms=[sets.terms[term] for term, _ in kept],
         names=[sets.names[term] for term, _ in kept],
         starts=np.cumsum([0, *(len(members) for _, members in kept)]),
-        members=np.concatenate([sets.members[:0], *(members for _, members in kept)]),
+        members=members,
     )
 
 

@@ -54,7 +54,12 @@ def sample_axis(names: list[str], most_labels: int, **options: Any) -> dict[str,
         "tickvals": list(shown),
         "ticktext": [plain(_both_ends(names[place], 18)) for place in shown],
     }
-    placing = {"range": [-0.6, len(names) - 0.4], "tickangle": -45, "tickfont": {"size": 10}}
+    placing = {
+        "range": [-0.6, len(names) - 0.4],
+        "ticks": "",
+        "tickangle": -45,
+        "tickfont": {"size": 10},
+    }
     return axis(showgrid=False, zeroline=False) | ticks | placing | options
 
 

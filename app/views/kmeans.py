@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import Dash, Input, Output, html
 
 from genequilt.app.context import shown_in
@@ -21,16 +20,10 @@ _TABS = {"heatmap": "Heatmap", "profiles": "Profiles", "count": "Choose k"}
 
 
 def panel(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
-    tabs = dmc.SegmentedControl(
-        id={"display": "tab"},
-        data=[{"value": value, "label": label} for value, label in _TABS.items()],
-        value=view["tab"] if view.get("tab") in _TABS else "heatmap",
-        size="xs",
-    )
     controls = html.Div(heatmap.display_controls(shown, view), className="heatmap-controls")
     # The other tabs lie over the heatmap, which keeps its zoom underneath.
     return [
-        parts.toolbar(tabs, controls),
+        parts.toolbar(parts.tabs(_TABS, view), controls),
         heatmap.viewer(),
         html.Div(id="profiles", className="profiles"),
     ]

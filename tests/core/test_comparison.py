@@ -61,6 +61,12 @@ def test_yield_follows_its_definition(enrichment):
     assert [len(group.rows) for group in comparison.groupings["Random"]] == [45, 30]
 
 
+def test_sets_that_match_nothing_give_no_yield(enrichment):
+    unrelated = Enrichment(pd.DataFrame({"id": ["other"] * ANALYSED}), enrichment.sets)
+    comparison = Comparison({"any": groups(range(45))}, unrelated)
+    assert (comparison.tested_sets, comparison.yields()["yield"].sum()) == (0, 0)
+
+
 def test_overlaps_are_jaccard_indices():
     found = overlaps(groups(range(10), range(50, 60)), groups(range(5, 20)))
     np.testing.assert_allclose(found, [[5 / 20], [0]])
@@ -79,6 +85,6 @@ def test_terms_with_the_same_genes_are_folded(enrichment):
 def test_default_ica_finds_the_most_biology_in_the_cell_cycle(public_data):
     yeast = core.read(public_data / "matrices" / "spellman1998.tsv.gz").take_samples(np.arange(22))
     yields = core.score(core.compare(yeast, groups=44), "yeast-go").yields().set_index("method")
-    assert (yields["groups"] == 44).all()
+    assert yields["groups"].tolist() == [44, 42, 44, 44, 44, 44]  # centring costs PCA one axis
     assert yields["yield"].idxmax() == "ICA"
     assert yields.loc["Random", "yield"] == 0

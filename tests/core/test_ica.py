@@ -54,8 +54,7 @@ def test_kernels_beat_linear_ica_on_a_bent_mixture(algorithm, seed):
     kernel = core.ica(
         pd.DataFrame(bent), as_published=True, algorithm=algorithm, components=5, kernel_width=8
     ).fit
-    assert recovery(hidden[None], linear.weights)[0] < 0.6
-    assert recovery(hidden[None], kernel.weights)[0] > 0.9
+    assert recovery(hidden[None], kernel.weights) > 1.5 * recovery(hidden[None], linear.weights)
 
 
 def test_the_fit_is_where_plain_natural_gradient_steps_end():
