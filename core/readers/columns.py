@@ -44,7 +44,7 @@ def read_columns(
     """The rows x samples values, and the rows' IDs and annotations."""
     if not roles.samples:
         raise InputError(f"{table.name} has no columns of values. Export it with its samples.")
-    values, count = np.empty((table.most_rows(), len(roles.samples))), 0
+    values, count = np.empty((table.most_rows, len(roles.samples))), 0
     texts: dict[int, list[str]] = {column: [] for column in (roles.ids, *roles.annotations)}
     notation = notation or find_notation(table, next(table.blocks()), roles.samples, dialogue)
     for block in table.blocks(roles.samples, "," if notation.mark == "comma" else "."):

@@ -11,16 +11,20 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from genequilt.core import progress
+from genequilt.core.arrays import Floats
 from genequilt.core.errors import InputError
 from genequilt.core.readers.text import Text
-from genequilt.core.readers.vocabulary import COMMON_GAPS, FORMULA
+from genequilt.core.readers.vocabulary import FORMULA
 from genequilt.core.wording import counted, quoted
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 COMMENT = ("#", "!", "```")
 
-_CELLS_IN_A_BLOCK = 1_000_000
-_FEWEST_ROWS_IN_A_BLOCK = 200
+_BLANK_OR_COMMENT = r"^\s*$|^[#!`]"
+_CELLS_IN_A_BLOCK = 250_000
+_FEWEST_ROWS_IN_A_BLOCK = 250
+# Below this many characters, loading the compiled sweep takes longer than it saves.
+_LONG_ENOUGH_TO_SWEEP = 60_000_000
 
 
 class Span(NamedTuple):
@@ -44,10 +48,14 @@ class Record(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Some rows: their line numbers, and a chunked Arrow array for each column."""
+    """Some rows: their line numbers, and an Arrow array of text for each column.
+
+    If there are `values`, they stand in for the text of the numeric columns.
+    """
 
     lines: Sequence[int]
-    columns: list[Any]
+    columns: dict[int, Any]
+    values: Floats | None = None
 
     def texts(self, column: int) -> list[str]:
         """Without the spaces around a cell, or the apostrophe that defuses a formula."""
@@ -65,14 +73,12 @@ class Table:
     header_line: int
     header: list[str]
     body: Span
+    most_rows: int
     ragged: bool = False
 
     @property
     def name(self) -> str:
         return self.text.name
-
-    def most_rows(self) -> int:
-        return self.text.content.count("\n", self.body.start, self.body.end) + 1
 
     def title(self, column: int) -> str:
         return self.header[column] or f"column {column + 1}"
@@ -96,8 +102,7 @@ class Table:
     def blocks(self, numeric: Sequence[int] = (), decimal_mark: str = ".") -> Iterator[Block]:
         """Every row, without blank ones and comments. A row that does not fit is an error.
 
-        The `numeric` columns come as numbers while all their cells are plainly written, which
-        halves the work, and as text otherwise.
+        Naming the `numeric` columns lets a large table hand them over as numbers.
         """
         content, rest, found = self.text.content, self.body, False
         rows = max(_CELLS_IN_A_BLOCK // len(self.header), _FEWEST_ROWS_IN_A_BLOCK)
@@ -105,13 +110,11 @@ class Table:
             progress.report((rest.start - self.body.start) / (self.body.end - self.body.start))
             end = _line_end(content, min(rest.start + 8 * rows * len(self.header), rest.end), rest)
             lines = content[rest.start : end]
-            columns = self._regular_columns(lines, numeric, decimal_mark)
-            if columns or (columns := self._regular_columns(lines) if numeric else None):
-                block = Block(range(rest.line, rest.line + len(columns[0])), columns)
-                rest = Span(end, rest.end, rest.line + len(columns[0]))
+            if block := self._regular_block(lines, rest.line, numeric, decimal_mark):
+                rest = Span(end, rest.end, rest.line + len(block.lines))
             elif fitted := list(islice(self._fitted(rest), rows)):
                 cells = zip(*(record.cells for record in fitted), strict=True)
-                columns = [pa.chunked_array([column], pa.string()) for column in cells]
+                columns = {place: pa.array(own, pa.string()) for place, own in enumerate(cells)}
                 block = Block([record.line for record in fitted], columns)
                 rest = fitted[-1].rest
             else:
@@ -121,37 +124,44 @@ class Table:
         if not found:
             raise InputError(f"{self.name} has a header but no rows under it. Export it again.")
 
-    def _regular_columns(
-        self, lines: str, numeric: Sequence[int] = (), decimal_mark: str = "."
-    ) -> list[Any] | None:
-        """Arrow's quick parser, where every line is one full row; None if any needs a look."""
-        last_line = lines[lines.rfind("\n", 0, -1) + 1 :]
-        spaced_quote = '"' in lines and f'{self.separator} "' in lines
-        if self.separator == " " or spaced_quote or last_line.count('"') % 2:
+    def _regular_block(
+        self, lines: str, first_line: int, numeric: Sequence[int], decimal_mark: str
+    ) -> Block | None:
+        """The quick ways, where every line is one full row; None if any needs a closer look."""
+        if self.separator == " " or ('"' in lines and f'{self.separator} "' in lines):
             return None
-        names, data = [str(column) for column in range(len(self.header))], lines.encode()
-        if 0 in numeric:
-            return None  # the first column is needed as text, to find blank rows and comments
-        types = dict.fromkeys(names, pa.string())
-        types.update(dict.fromkeys((names[column] for column in numeric), pa.float64()))
+        swept = None
+        large = self.body.end - self.body.start > _LONG_ENOUGH_TO_SWEEP
+        if large and numeric and 0 not in numeric and decimal_mark != self.separator:
+            from genequilt.core.readers.short_decimals import parse_rows  # loads numba
+
+            swept = parse_rows(lines, self.separator, decimal_mark, len(self.header), numeric)
+        values, texts = swept or (None, {})
+        columns = {
+            column: pa.array(cells, pa.string()) for column, cells in texts.items()
+        } or self._arrow_columns(lines)
+        if not columns or pc.any(pc.match_substring_regex(columns[0], _BLANK_OR_COMMENT)).as_py():
+            return None
+        return Block(range(first_line, first_line + len(columns[0])), columns, values)
+
+    def _arrow_columns(self, lines: str) -> dict[int, Any]:
+        if lines[lines.rfind("\n", 0, -1) + 1 :].count('"') % 2:
+            return {}  # the last cell may go on in the next block
+        names = [str(column) for column in range(len(self.header))]
         try:
             table = pyarrow.csv.read_csv(
-                pa.BufferReader(data),
+                pa.BufferReader(lines.encode()),
                 pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 30, use_threads=False),
                 pyarrow.csv.ParseOptions(delimiter=self.separator),
                 pyarrow.csv.ConvertOptions(
-                    column_types=types,
-                    null_values=COMMON_GAPS,
-                    decimal_point=decimal_mark,
-                    check_utf8=False,
+                    column_types=dict.fromkeys(names, pa.string()), check_utf8=False
                 ),
             )
         except pa.ArrowInvalid:
-            return None
-        blank_or_comment = pc.match_substring_regex(table.column(0), r"^\s*$|^[#!`]")
-        if len(table) != lines.count("\n", 0, -1) + 1 or pc.any(blank_or_comment).as_py():
-            return None
-        return list(table.columns)
+            return {}
+        if len(table) != lines.count("\n", 0, -1) + 1:
+            return {}
+        return {place: column.combine_chunks() for place, column in enumerate(table.columns)}
 
     def _fitted(self, span: Span) -> Iterator[Record]:
         width = len(self.header)

@@ -34,7 +34,7 @@ def find_table(text: Text, *, matrix: bool, header_line: int | None = None) -> T
     header = head[0] if header_line else _header(head, matrix=matrix)
     rows = [record for record in head if record.line > header.line]
     names = _names(header.cells, rows)
-    return _checked(Table(text, separator, header.line, names, header.rest, ragged=not matrix))
+    return _table(text, separator, header._replace(cells=names), ragged=not matrix)
 
 
 def table_at(text: Text, span: Span, *, ragged: bool = False) -> Table:
@@ -43,12 +43,14 @@ def table_at(text: Text, span: Span, *, ragged: bool = False) -> Table:
     if header is None:
         raise InputError(f"{text.name} has no table after line {span.line - 1}. Export it again.")
     names = [_name(cell) for cell in header.cells[: _used(header.cells)]]
-    return _checked(Table(text, "\t", header.line, names, header.rest, ragged))
+    return _table(text, "\t", header._replace(cells=names), ragged=ragged)
 
 
-def _checked(table: Table) -> Table:
-    limits.check_shape(table.name, table.most_rows() - 1, len(table.header))
-    return table
+def _table(text: Text, separator: str, header: Record, *, ragged: bool) -> Table:
+    line, names, body = header
+    rows = text.content.count("\n", body.start, body.end - 1) + 1
+    limits.check_shape(text.name, rows, len(names))
+    return Table(text, separator, line, names, body, rows, ragged)
 
 
 def _head(text: Text, separator: str, first_line: int) -> list[Record]:

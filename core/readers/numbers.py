@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from genequilt.core.arrays import Floats, Mask
 from genequilt.core.readers.delimited import Block, Table
 from genequilt.core.readers.options import Dialogue, QuestionError
-from genequilt.core.readers.vocabulary import COMMON_GAPS, GAP
+from genequilt.core.readers.vocabulary import GAP
 from genequilt.core.wording import quoted
 
-_COMMON_GAPS = pa.array(COMMON_GAPS)
+_COMMON_GAPS = pa.array(["", "NA", "null", "N/A", "#N/A"])
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _GROUPING = "[ \u00a0\u202f'’]"
 _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
@@ -67,14 +67,13 @@ def find_notation(
 
 
 def parse_numbers(block: Block, columns: Sequence[int], notation: Notation) -> Numbers:
-    pieces = [piece for column in columns for piece in block.columns[column].chunks]
-    values, words = _parse(pa.concat_arrays(pieces), notation)
+    if block.values is not None:
+        return Numbers(block.values, np.zeros(block.values.shape, dtype=bool))
+    values, words = _parse(pa.concat_arrays([block.columns[c] for c in columns]), notation)
     return Numbers(values.reshape(len(columns), -1).T, words.reshape(len(columns), -1).T)
 
 
 def _parse(cells: Any, notation: Notation) -> tuple[Floats, Mask]:
-    if pa.types.is_floating(cells.type):
-        return cells.to_numpy(zero_copy_only=False), np.zeros(len(cells), dtype=bool)
     comma = notation.mark == "comma"
     if not (comma and pc.any(pc.match_substring(cells, ".")).as_py()):
         plain = pc.replace_substring(cells, ",", ".") if comma else cells

@@ -5,8 +5,6 @@ import re
 GAP = r"(?i)^(|na|n/a|n\.a\.|nan|nd|null|none|missing|<na>|\\N|[-–—.?]|---?|#[^\d#\s].*|err:\d+)$"
 """Every spreadsheet error, in any language, starts with "#". A run of them hides a number."""
 
-COMMON_GAPS = ["", "NA", "null", "N/A", "#N/A"]
-
 FORMULA = r"([=@]|[-+].*[(|!=])"
 """A spreadsheet runs a cell that starts like this. Signed numbers and names are harmless."""
 
