@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from genequilt.core.errors import InputError
 from genequilt.core.readers import limits, vocabulary
@@ -115,21 +115,28 @@ def _header(head: list[Record], *, matrix: bool) -> Record:
             return False
         return 2 * count > usual or (usual == 2 and (not first or len(record.cells) == 1))
 
-    def rank(record: Record) -> tuple[bool, bool, int, bool]:
+    def rank(record: Record) -> tuple[bool, bool, bool, int]:
         cells = record.cells[1:] if len(record.cells) >= width else record.cells
-        names = {cell for cell in cells if is_word(cell) or is_number(cell)}
-        return not _is_comment(record), _used(record.cells) <= width, len(names), names_ids(record)
+        labelled = names_ids(record) and _filled(record.cells) >= usual
+        fits = _used(record.cells) <= width
+        return not _is_comment(record), fits, labelled, len(set(filter(is_word, cells)))
 
     candidates = list(islice(filter(could_be, head), 30)) or head
     if not matrix:
         labelled = (r for r in candidates[:5] if names_ids(r) and _filled(r.cells) >= usual - 1)
         return next(labelled, _first_full(candidates, usual))
     # Above the first numbers may stand group names, units and the like. Names differ the most.
-    above = list(takewhile(lambda r: not any(map(is_number, r.cells[1:])), candidates))
-    if len(above) == len(candidates):
+    numeric = [any(map(is_number, record.cells[1:])) for record in candidates]
+    if not any(numeric):
         return _first_full(candidates, usual)
-    if not above or names_ids(candidates[len(above)]):
-        above.append(candidates[len(above)])  # samples may be named by numbers
+    # One row with numbers may be a title; two in a row are the data.
+    runs = (place for place, pair in enumerate(pairwise([*numeric, True])) if all(pair))
+    above = candidates[: next(runs, numeric.index(True))]
+    first_data = candidates[len(above)]
+    # A gene with a description and nothing but gaps has no numbers either.
+    above[1:] = [r for r in above[1:] if 2 * sum(map(is_word, r.cells)) > len(r.cells)]
+    if not above or names_ids(first_data):
+        above.append(first_data)  # samples may be named by numbers
     return max(above, key=rank)
 
 

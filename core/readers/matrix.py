@@ -35,11 +35,12 @@ def read_matrix(text: Text, dialogue: Dialogue) -> Dataset:
     with progress.step(0.05, 1):
         values, rows, roles = _read_body(table.below(described), survey, roles, dialogue)
 
+    _check_one_table(table, roles, rows)
     notes = [_annotation_note(survey, roles), _described_note(described)]
     columns = sample_table(table, roles, described)
-    if vocabulary.is_summary(last := rows["id"].iloc[-1]):
+    while len(rows) > 1 and vocabulary.is_summary(last := rows["id"].iloc[-1]):
         values, rows = values[:-1], rows.iloc[:-1]
-        notes.append(f"The last row, {quoted(last)}, sums up the others and was left out.")
+        notes.append(f"The row {quoted(last)} sums up the others and was left out.")
     blank = survey.blank[list(roles.samples)] | bool(described)
     empty = blank & ~columns["id"].isin(options.sample_columns).to_numpy()
     for place in np.flatnonzero(empty):
@@ -97,9 +98,9 @@ def _check_header(survey: Survey, roles: Roles, dialogue: Dialogue) -> None:
     labels = (vocabulary.heads_annotation, vocabulary.heads_sample_ids)
     if not corner or any(label(corner) for label in labels) or any(map(is_word, names)):
         return
-    whole = all(map(str.isdecimal, filter(None, names)))
-    padded = any(re.match(r"0\d", name) for name in names)
-    if padded or (whole and not survey.whole[list(roles.samples)].any()):
+    whole = all(map(str.isdecimal, names)) and len(set(names)) == len(names)
+    unlike_values = whole and not survey.whole[list(roles.samples)].any()
+    if any(re.match(r"0\d", name) for name in names) or (unlike_values and corner.isalpha()):
         return
     dialogue.offer("header_line")
     raise QuestionError(
@@ -109,9 +110,11 @@ def _check_header(survey: Survey, roles: Roles, dialogue: Dialogue) -> None:
 
 
 def _describing_rows(table: Table, roles: Roles) -> list[Record]:
-    """Rows of words right under the header, such as each sample's class or unit."""
+    """Rows right under the header, such as each sample's class or unit."""
 
     def describes(record: Record) -> bool:
+        if vocabulary.is_trait(record.cells[roles.ids]):
+            return True
         cells = [record.cells[column] for column in roles.samples]
         mistyped = any(re.fullmatch(r"\W*\d+[.,]\d+\W*", cell) for cell in cells)
         words = sum(map(is_word, cells))
@@ -139,14 +142,30 @@ def _read_body(
         roles = Roles(roles.ids, sorted([*roles.annotations, column]), samples)
 
 
+def _check_one_table(table: Table, roles: Roles, rows: pd.DataFrame) -> None:
+    """Tables pasted side by side may list their genes in different orders."""
+    title = table.header[roles.ids]
+    again = f"{title} (2)" if title == "id" else title
+    if title and again in rows and not rows[again].equals(rows["id"]):
+        raise InputError(
+            f"{table.name} has two columns called {quoted(title)}, which list different genes on"
+            " the same line. Sort the tables alike or, if the second is an annotation, rename it."
+        )
+
+
 def _annotation_note(survey: Survey, roles: Roles) -> str:
-    titles = [survey.table.title(column) for column in roles.annotations if survey.counts[column]]
+    """Names the columns that could have been meant as samples."""
+    titles = [
+        survey.table.title(column)
+        for column in roles.annotations
+        if survey.counts[column] or (column > roles.samples[0] and not survey.blank[column])
+    ]
     return f"Read as annotation, not as samples: {listed(titles, 10)}." if titles else ""
 
 
 def _described_note(rows: list[Record]) -> str:
     lines = ", ".join(str(row.line) for row in rows)
-    return f"Words under the header (line {lines}) read as sample annotations." if rows else ""
+    return f"Read as sample annotations, not as genes: line {lines}." if rows else ""
 
 
 def _rows_are_samples(

@@ -71,6 +71,8 @@ class Survey:
     def _may_be_sample(self, column: int) -> bool:
         if self.table.title(column) in self.options.sample_columns:
             return True
+        if self.whole[column] and vocabulary.heads_positions(self.table.header[column]):
+            return False
         return not self._is_labelled_annotation(column) and (
             self.numeric[column] or self.blank[column]
         )
@@ -141,7 +143,9 @@ class Survey:
             return False
         if self._dwarfs(column, others):
             return True
-        if self.counts[column] >= _TELLING_ROWS and np.mean(self.whole[others]) < 0.5:
+        # A column of zeros is the reference of a time course.
+        telling = self.counts[column] >= _TELLING_ROWS and self.largest[column] > 0
+        if telling and np.mean(self.whole[others]) < 0.5:
             raise QuestionError(
                 f"In {self.table.name}, {quoted(title)} holds whole numbers, and the samples have"
                 " decimals. Say whether it describes the genes (--annotation-columns) or is a"

@@ -18,10 +18,12 @@ _SAMPLE_ID = r"(sample|array|chip|patient|subject)s? ?(ids?|names?)?|geo accessi
 _ANNOTATION = (
     rf"{_ANY_ID}|.*entrez.*|(ncbi|hgnc|mgi|omim|tax|taxon|unigene|array address) ?(gene)? ?(id)?"
     r"|locus ?link.*|eg ?id|gi|pmid|(gene )?(description|title)|gweight|\w+ order|gorder|index"
-    r"|chr|chrom|chromosome|start|end|stop|position|strand|(gene )?length"
+    r"|chr|chrom|chromosome|strand|detection"
     r"|(.* )?(p ?val(ue)?|q ?val(ue)?|padj|fdr)( .*)?|log2? ?(fc|fold ?change)|fold ?change"
     r"|aveexpr|basemean|(geo)?mean|average|median|stdev|variance|(.* )?score|number( of .*)?"
 )
+_POSITION = r"start|end|stop|position|(gene )?length"
+_TRAIT = r"time( point)?|dose|age|class|group|batch|label|replicate|treatment|condition"
 _ROW_NUMBER = r"|x|n|no|nr|row|index|unnamed 0"
 _SUMMARY = r"(grand )?totals?|sum|mean|average|median"
 _PROBE = re.compile(
@@ -56,6 +58,16 @@ def heads_sample_ids(name: str) -> bool:
 def heads_annotation(name: str) -> bool:
     """Whether a column describes genes, even if it holds numbers."""
     return _means(_ANNOTATION, name) or bool(re.match(r"No\. [A-Za-z]{3}", name))
+
+
+def heads_positions(name: str) -> bool:
+    """Whether whole numbers under this name are places on a chromosome. Decimals are a sample."""
+    return _means(_POSITION, name)
+
+
+def is_trait(name: str) -> bool:
+    """Whether a row of this name describes the samples, even if it holds numbers."""
+    return _means(_TRAIT, name)
 
 
 def heads_row_numbers(name: str) -> bool:

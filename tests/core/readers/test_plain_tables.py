@@ -63,6 +63,11 @@ SAME = {
     "group names above": "\tcontrol\ttreated\ttreated\n" + CLEAN,
     "units below": f"{HEADER}\n\tlog2\tlog2\tlog2\n{BODY}",
     "dashes below": f"{HEADER}\n\t-\t-\t-\n{BODY}",
+    "title with numbers": "Run\t2\t2024\n" + CLEAN.removeprefix("gene"),
+    "doses below": f"{HEADER}\ndose\t0\t10\t20\n{BODY}",
+    "means and totals": CLEAN + "Mean\t1\t1\t1\nTotal\t3\t3\t3\n",
+    "positions": with_column(1, "Start", "5", "9", "12"),
+    "the IDs twice": with_column(2, "gene", "TFC3", "VPS8", "EFB1"),
     "totals": CLEAN + "Total\t-0.5\t2\t1.35\n",
     "empty rows": CLEAN.replace("\nVPS8", "\n\n\t\t\t\n  \nVPS8") + "\t\t\t\n\n",
     "empty first column": with_column(0, "", "", "", ""),
@@ -134,6 +139,27 @@ def test_ids_that_turn_to_text_after_many_rows(read):
 @pytest.mark.parametrize("corner", ["gene", "", "strain"])
 def test_sample_names_are_kept_as_typed(read, names, corner):
     assert read("\t".join([corner, *names]) + "\ng1\t0.5\t1.5\ng2\t2.5\t3.5\n").sample_ids == names
+
+
+def test_samples_that_could_pass_for_annotation(read):
+    table = long_table("id\tt0\tStart\tEnd", lambda n: f"g{n}\t0\t{n}.5\t{n}.25")
+    assert read(table).sample_ids == ["t0", "Start", "End"]
+
+
+def test_a_sample_with_only_words_is_named(read):
+    assert '"late"' in read(with_column(4, "late", "failed", "failed", "failed")).notes[0]
+
+
+def test_repeated_names_are_still_the_header(read):
+    dataset = read(f"id\twt\twt\tko\nslide\ta\tb\tc\n{BODY}")
+    assert dataset.samples.to_dict("list") == {"id": ["wt", "wt", "ko"], "slide": ["a", "b", "c"]}
+
+
+def test_a_first_gene_without_values_is_not_the_header(read):
+    dataset = read(
+        "\t0\t10\t20\t\ng1\tNA\tNA\tNA\tkinase\ng2\t1.5\t2.5\t3.5\tx\ng3\t1.5\t2.5\t3.5\ty\n"
+    )
+    assert (dataset.gene_ids, dataset.sample_ids) == (["g1", "g2", "g3"], ["0", "10", "20"])
 
 
 def test_duplicates_are_kept_and_reported(read):
@@ -252,6 +278,8 @@ BAD = {
     "long first row": (CLEAN.replace("0.5", "1\t2"), "Line 2 of data.txt has 5 cells"),
     "a sample name lost": (CLEAN.replace("\twt", ""), "Line 2 of data.txt has 4 cells"),
     "R's header saved by a spreadsheet": (f"wt\tko\tdrug\t\n{BODY}", "one column too far left"),
+    "two tables": (with_column(2, "gene", "VPS8", "TFC3", "EFB1"), "Sort the tables alike"),
+    "no header over zeros": ("g1\t0\t0\ng2\t0.5\t1.5\ng3\t2.5\t3.5\n", "--header-line"),
     "no IDs": ("a\tb\n0.5\t1.5\n2.5\t3.5\n", "--id-column 1"),
     "no IDs over counts": ("a\tb\n5\t15\n25\t35\n", "--id-column 1"),
     "a list": ("TFC3\nVPS8\nEFB1\n", "not a table"),
