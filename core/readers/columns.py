@@ -98,7 +98,7 @@ def assemble(
     """The dataset, with notes on IDs that are missing or damaged. A row needs an ID or a value."""
     dialogue.offer("scale")
     found = list(notes)
-    unnamed = np.flatnonzero(genes["id"] == "")
+    unnamed = np.flatnonzero(genes["id"].isin(["", "-"]))
     spacers = unnamed[np.isnan(values[unnamed]).all(axis=1)]
     if len(spacers):
         values = np.delete(values, spacers, axis=0)

@@ -62,7 +62,7 @@ SAME = {
     "commented header": "# a note\n#" + CLEAN,
     "group names above": "\tcontrol\ttreated\ttreated\n" + CLEAN,
     "units below": f"{HEADER}\n\tlog2\tlog2\tlog2\n{BODY}",
-    "dashes below": f"{HEADER}\n\t-\t-\t-\n{BODY}",
+    "dashes below": f"{HEADER}\n-\t-\t-\t-\n{BODY}",
     "title with numbers": "Run\t2\t2024\n" + CLEAN.removeprefix("gene"),
     "doses below": f"{HEADER}\ndose\t0\t10\t20\n{BODY}",
     "means and totals": CLEAN + "Mean\t1\t1\t1\nTotal\t3\t3\t3\n",
