@@ -51,7 +51,7 @@ class Tails(Grouping):
     )
 
     z_score: float | None = setting(
-        None, "or z-score", "Instead, take genes this many deviations out.", gt=0, blank="Not used"
+        None, "Or z-score", "Instead, take genes this many deviations out.", gt=0, blank="None"
     )
 
     def sentence(self) -> str:

@@ -45,7 +45,7 @@ def test_a_component_has_a_page_a_link_and_a_cut_that_can_be_dragged(modules, op
         page.locator(".headline").text_content()
     )
 
-    steps.field(page, "or z-score").fill("50")
+    steps.field(page, "Or z-score").fill("50")
     expect(page.locator(".inspector")).to_contain_text("No genes here")
     expect(page.get_by_role("button", name="Top 0")).to_be_visible()
 
