@@ -34,7 +34,12 @@ def studies():
     yield "D2 Cho", complete(cho, floor=10, standardize="centre"), 16
     yield "Eisen", complete(EXAMPLES["yeast"].read()), 40
     yield "D3 Gasch", complete(core.read(DATA / "matrices/gasch2000.tsv.gz")), 50
-    yield "Held out: Dunham", complete(core.read(DATA / "formats/pcl/Dunham2002.pcl")), 12
+    perou = core.read(
+        DATA / "matrices/perou2000_subset.tsv.gz",
+        platform=DATA / "matrices/perou2000_subset.genes.tsv",
+        gene_column="name",
+    )
+    yield "Held out: Perou, human", complete(perou), 12
     yield "Held out: GDS507, human", complete(EXAMPLES["kidney"].read(), standardize="centre"), 12
 
 

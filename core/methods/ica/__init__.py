@@ -27,7 +27,7 @@ from genequilt.core.methods.ica.consensus import (
     stable_count,
 )
 from genequilt.core.methods.ica.kernels import kernel_features
-from genequilt.core.methods.ica.modules import evened, needs_refining, pooled
+from genequilt.core.methods.ica.modules import evened, needs_refining, pooled, resized
 from genequilt.core.numeric.axes import centred_along, heavier_tail_signs, principal_axes
 from genequilt.core.parameters import setting
 from genequilt.core.preparation import Needs
@@ -198,7 +198,8 @@ def fit_ica(dataset: Dataset, parameters: IcaParameters, seed: int) -> Independe
         if not parameters.nonlinear:
             sources = _standard(found.matrix @ space.whitening[kept] @ centred.T)
         with progress.step(0.95, 1, "Pooling similar genes"):
-            weights = _standard(pooled(weights, values))
+            weights = pooled(weights, values)
+            weights = _standard(resized(weights, values) if parameters.evens_genes else weights)
     mixing = np.linalg.lstsq(sources @ sources.T, sources @ centred)[0].T
     explained = len(centred) * np.sum(mixing**2, axis=0) / np.sum(centred**2)
     order, signs = np.argsort(-explained, kind="stable"), heavier_tail_signs(weights)
@@ -263,7 +264,10 @@ def _sentence(parameters: IcaParameters, fit: IndependentComponents) -> str:
             "That many were stable across halves of the genes (after Kairov et al. 2017)."
         )
     if fit.refined and parameters.evens_genes:
-        sentences.append("Before the fit, each gene was divided by its length to the power 2/3.")
+        sentences.append(
+            "Each gene was divided by its length to the power 2/3 before the fit, and its final"
+            " weights multiplied by its length to the power 1/6."
+        )
     if fit.refined:
         sentences.append(
             "Each gene's weights were pooled with those of its nearest genes by cosine."

@@ -13,7 +13,7 @@ from genequilt.core.arrays import Floats
 from genequilt.core.distance import as_points
 from genequilt.core.numeric.blocks import for_blocks
 
-_EVENING_POWER = 2 / 3
+_EVENING_POWER, _RESTORED_POWER = 2 / 3, 1 / 6
 _MOST_NEIGHBOURS = 15
 # In a small matrix, fifteen neighbours would reach far beyond a gene's own module.
 _GENES_PER_NEIGHBOUR = 50
@@ -36,6 +36,12 @@ def evened(values: Floats) -> Floats:
     lengths = np.linalg.norm(values, axis=1, keepdims=True)
     scaled: Floats = values / np.where(lengths > 0, lengths, 1) ** _EVENING_POWER
     return scaled
+
+
+def resized(weights: Floats, values: Floats) -> Floats:
+    """Give back a little of the size that `evened` took, since faint genes are mostly noise."""
+    sized: Floats = weights * np.linalg.norm(values, axis=1) ** _RESTORED_POWER
+    return sized
 
 
 def pooled(weights: Floats, values: Floats) -> Floats:
