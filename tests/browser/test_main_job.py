@@ -161,7 +161,7 @@ def test_preparation_is_shown_before_and_after_and_carries_to_the_methods(page, 
 def test_a_wrong_guess_can_be_corrected_on_import(page, tmp_path):
     planted_frame(3).T.to_csv(tmp_path / "sideways.csv")
     steps.drop(page, tmp_path / "sideways.csv")
-    expect(page.locator(".facts b").first).to_have_text("12")
+    expect(page.locator(".notice p")).to_contain_text("12 rows and 160 columns")
     steps.choose(page, "Rows are", "Samples")
     expect(page.locator(".facts b").first).to_have_text("160")
     steps.choose(page, "Scale", "Log intensity")
