@@ -75,8 +75,9 @@ class Catalogue:
             database.execute("INSERT OR REPLACE INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?)", entry)
 
     def add_result(self, entry: ResultEntry) -> None:
+        """A result that is asked for again becomes the latest."""
         with self._connection() as database:
-            database.execute("INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?)", entry)
+            database.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", entry)
 
     def add_gene_sets(self, sets_id: str, title: str) -> None:
         with self._connection() as database:
@@ -86,12 +87,16 @@ class Catalogue:
         with self._connection() as database:
             database.execute("UPDATE datasets SET gene_sets = ? WHERE id = ?", (sets, dataset_id))
 
-    def dataset(self, dataset_id: str) -> DatasetEntry:
+    def find_dataset(self, dataset_id: str) -> DatasetEntry | None:
         with self._connection() as database:
             row = database.execute("SELECT * FROM datasets WHERE id = ?", (dataset_id,)).fetchone()
-        if row is None:
+        return DatasetEntry(*row) if row else None
+
+    def dataset(self, dataset_id: str) -> DatasetEntry:
+        entry = self.find_dataset(dataset_id)
+        if entry is None:
             raise NotFoundError("This library has no such dataset. Check that the link is whole.")
-        return DatasetEntry(*row)
+        return entry
 
     def datasets(self) -> list[DatasetEntry]:
         with self._connection() as database:

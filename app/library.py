@@ -1,14 +1,14 @@
 """One data folder: the store's files, and the catalogue that lists them."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from genequilt.app.catalogue import Catalogue, DatasetEntry, ResultEntry
 from genequilt.core.dataset import Dataset
-from genequilt.core.errors import InputError, NotFoundError
+from genequilt.core.errors import InputError
 from genequilt.core.examples import best_bundled_gene_sets
 from genequilt.core.gene_sets import GeneSets
 from genequilt.core.hashing import content_id
@@ -53,18 +53,17 @@ class Library:
     def add_dataset(
         self, dataset: Dataset, title: str, gene_sets: str | None = None
     ) -> DatasetEntry:
-        """Adding the same matrix again keeps its results, its title and any annotations it had."""
+        """Adding a matrix again keeps its results, its title and the annotations it lacks now."""
         self.store.save_dataset(dataset)
-        sheet = self.store.save_sheet(dataset)
-        try:
-            entry = self.catalogue.dataset(dataset.id)
-            annotated = len(dataset.samples.columns) > 1
-            entry = entry._replace(
-                sheet=sheet if annotated else entry.sheet, gene_sets=gene_sets or entry.gene_sets
-            )
-        except NotFoundError:
+        known = self.catalogue.find_dataset(dataset.id)
+        if known:
+            before = self.store.with_sheet(dataset, known.sheet).samples
+            kept = before.drop(columns=dataset.samples.columns, errors="ignore")
+            sheet = self.store.save_sheet(replace(dataset, samples=dataset.samples.join(kept)))
+            entry = known._replace(sheet=sheet, gene_sets=gene_sets or known.gene_sets)
+        else:
+            sheet, (genes, samples) = self.store.save_sheet(dataset), dataset.values.shape
             gene_sets = gene_sets or best_bundled_gene_sets(dataset.genes)
-            genes, samples = dataset.values.shape
             entry = DatasetEntry(dataset.id, title, genes, samples, sheet, gene_sets, time.time())
         self.catalogue.add_dataset(entry)
         return entry

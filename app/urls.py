@@ -34,8 +34,8 @@ def method_form(dataset_id: str, method: str, like: str | None = None) -> str:
     return _link(f"/dataset/{dataset_id}/{method}", {"like": like})
 
 
-def samples(dataset_id: str) -> str:
-    return f"/samples/{dataset_id}"
+def samples(dataset_id: str, came_from: str | None = None) -> str:
+    return _link(f"/samples/{dataset_id}", {"result": came_from})
 
 
 def job(recipe_key: str) -> str:

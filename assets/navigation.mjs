@@ -27,9 +27,9 @@ export function arrive({ title, job }) {
 export function depart({ link, replace, job }) {
   if (!job) return go(link, { replace });
   const leavesResult = location.pathname.startsWith("/result/");
-  // The new result keeps the cut and the colours, but has other genes in every row and group.
+  // The new result keeps the cut and the colours, but has other rows, groups and heights.
   const view = new URLSearchParams(leavesResult ? location.search : "");
-  for (const name of ["select", "rows", "columns"]) view.delete(name);
+  for (const name of ["select", "rows", "columns", "height"]) view.delete(name);
   history[leavesResult ? "pushState" : "replaceState"](null, "", link);
   jobs.watch({ ...job, view: view.size ? `?${view}` : "" });
 }

@@ -63,7 +63,9 @@ class Dataset:
             if repeated:
                 found = f"{counted(len(repeated), noun)} used more than once"
                 notes += (f"{found} ({listed(repeated, 3)}); all are kept.",)
-        return cls(values, genes, samples, scale or guess_scale(values), notes)
+        if scale is None and (scale := guess_scale(values)) == "ratio":
+            notes += ("Taken for unlogged ratios. If they are logs, correct the scale (--scale).",)
+        return cls(values, genes, samples, scale, notes)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, *, scale: Scale | None = None) -> Self:

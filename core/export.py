@@ -110,13 +110,17 @@ def groups_as_gmt(result: Result[Any]) -> str:
 def write_files(files: Files, folder: Path, inputs: Iterable[Path] = ()) -> None:
     """Write into `folder`, unless that would replace one of the `inputs`."""
     targets = {(folder / name).resolve() for name in files}
-    for path in inputs:
-        if path.resolve() in targets:
+    sources = [path.resolve() for path in inputs]
+    for path in sources:
+        if path in targets:
             raise InputError(
                 f"Writing to {folder} would replace your {path.name}. Choose another folder."
             )
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        outdated = folder / "enrichment.tsv"
+        if "groups.gmt" in files and outdated.resolve() not in sources:
+            outdated.unlink(missing_ok=True)  # it names groups, and would seem to be about these
         for name, content in files.items():
             with (folder / name).open("wb") as file:
                 file.writelines(encoded(content))

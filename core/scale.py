@@ -29,6 +29,8 @@ def guess_scale(values: Floats) -> Scale:
         seen = values[np.isfinite(values)]
     lowest, low, median, high, highest = np.quantile(seen, [0.01, 0.05, 0.5, 0.95, 0.99])
 
+    if highest <= _LARGEST_LOG and _is_logged_abundance(rows, low, median, high):
+        return "log-intensity"
     if _is_skewed_like_folds(low, median, high):
         return "ratio" if 0.5 < median < 2 else "intensity"
     if (
@@ -49,6 +51,18 @@ def _tilts(low: float, median: float, high: float) -> tuple[float, float]:
     """The log of how much farther values reach above the median than below: as is, and logged."""
     as_is = (high - median) / (median - low)
     return np.log(as_is), np.log(np.log(high / median) / np.log(median / low))
+
+
+def _is_logged_abundance(rows: Floats, low: float, median: float, high: float) -> bool:
+    """Values like log2(x + 1) can lie around one, as ratios do.
+
+    But a second log gives them a long lower tail, and each gene keeps its level in every sample.
+    """
+    complete = rows[np.isfinite(rows).all(axis=1)]
+    if not (0 < low < median < high and len(complete) > 1 and rows.shape[1] > 1):
+        return False
+    levels_differ = complete.var(axis=1, ddof=1).mean() < 0.25 * complete.var()
+    return bool(levels_differ and _tilts(low, median, high)[1] < -0.2)
 
 
 def _is_skewed_like_folds(low: float, median: float, high: float) -> bool:

@@ -145,8 +145,14 @@ def run(recipe_file: Path, out: Path | None, data_dir: Path | None) -> None:
     max_p = export.EnrichmentRows.own(record).max_p
     if not inputs.files:
         source = Library.open(data_dir or Settings().data_dir)
-        dataset = source.store.load_dataset(recipe.dataset)
-        dataset = source.store.with_sheet(dataset, source.catalogue.dataset(recipe.dataset).sheet)
+        entry = source.catalogue.find_dataset(recipe.dataset)
+        if entry is None:
+            raise InputError(
+                f"{recipe_file.name} names a dataset that the library in {source.root} lacks."
+                ' Give its own library (--data-dir), or add "files": ["your matrix"] to it.'
+            )
+        dataset = source.store.load_dataset(entry.id)
+        dataset = source.store.with_sheet(dataset, record.get("sheet", entry.sheet))
         _analyse(dataset, recipe, grouping, inputs, max_p, out, data_dir, source)
         return
     dataset = inputs.read()

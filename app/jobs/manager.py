@@ -38,6 +38,7 @@ class JobManager(DiskcacheManager):
 
     def __init__(self, library: Library, slots: int) -> None:
         self._library = library
+        self._database = 0
         self._jobs: dict[str, _Job] = {}
         self._lock = threading.Lock()
         self._launching = threading.Lock()
@@ -56,7 +57,7 @@ class JobManager(DiskcacheManager):
             if job is not None:
                 if job.process is not None:
                     job.process.kill()
-                self.handle.set(key, {"cancelled": True}, expire=KEPT_SECONDS)
+                self._cache().set(key, {"cancelled": True}, expire=KEPT_SECONDS)
 
     def close(self) -> None:
         for task in self.tasks():
@@ -71,11 +72,9 @@ class JobManager(DiskcacheManager):
 
     def call_job_fn(self, key: str, job_fn: Any, args: Any, context: Any) -> str:
         with self._lock:
-            if not Path(self.handle.directory, "cache.db").exists():  # deleted while we ran
-                self.handle = open_job_cache(self._library)
             if key not in self._jobs:
-                self.handle.delete(key)
-                self.handle.delete(progress_key(key))
+                self._cache().delete(key)
+                self._cache().delete(progress_key(key))
                 self._jobs[key] = job = _Job(args[0]["task"])
                 self._slots.submit(self._run, key, job, job_fn, args[0])
         return key
@@ -89,7 +88,7 @@ class JobManager(DiskcacheManager):
         starting = (
             "Starting" if job.process else "Getting ready; after an install this takes a while"
         )
-        fraction, label = self.handle.get(progress_key(key), (0, starting))
+        fraction, label = self._cache().get(progress_key(key), (0, starting))
         if key in waiting:
             ahead = waiting.index(key)
             label = f"Waiting behind {counted(ahead, 'other job')}" if ahead else "Next in line"
@@ -98,7 +97,7 @@ class JobManager(DiskcacheManager):
     def get_result(self, key: str, job: Any) -> Any:
         """Left in place, for every page that is watching."""
         with self._lock:
-            outcome = self.handle.get(key)
+            outcome = self._cache().get(key)
             if outcome is None and key in self._jobs:
                 return self.UNDEFINED
         return outcome or {"error": _DIED}
@@ -112,6 +111,14 @@ class JobManager(DiskcacheManager):
 
     def get_updated_props(self, key: str) -> dict[str, Any]:
         return {}
+
+    def _cache(self) -> Any:
+        """Opened again if it was deleted, or deleted and made anew by a job."""
+        database = Path(self.handle.directory, "cache.db")
+        if not database.exists() or database.stat().st_ino != self._database:
+            self.handle = open_job_cache(self._library)
+            self._database = database.stat().st_ino
+        return self.handle
 
     def _run(self, key: str, job: _Job, callback: Any, request: Task) -> None:
         try:

@@ -46,7 +46,9 @@ def run_job(callback: Callable[..., Outcome], request: Task, root: Path, key: st
                 last_report, last_label = time.monotonic(), label
                 cache.set(progress_key(key), (fraction, label), expire=KEPT_SECONDS)
 
-        cache.set(key, callback(report, request, library), expire=KEPT_SECONDS)
+        outcome = callback(report, request, library)
+    with open_job_cache(library) as cache:  # anew, in case it was deleted meanwhile
+        cache.set(key, outcome, expire=KEPT_SECONDS)
 
 
 def _fit(library: Library, task: Task) -> str:
@@ -55,8 +57,10 @@ def _fit(library: Library, task: Task) -> str:
 
 def _open_example(library: Library, task: Task) -> str:
     example = EXAMPLES[task["name"]]
-    entry = library.add_dataset(example.read(), example.title, example.gene_sets)
-    return _run(library, Recipe.from_settings(entry.id, example.method, example.settings))
+    dataset = example.read()
+    if not library.catalogue.find_dataset(dataset.id):  # or the user's edits would be undone
+        library.add_dataset(dataset, example.title, example.gene_sets)
+    return _run(library, Recipe.from_settings(dataset.id, example.method, example.settings))
 
 
 def _read_upload(library: Library, task: Task) -> str:

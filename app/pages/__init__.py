@@ -100,7 +100,7 @@ def _page(link: str, jobs: JobManager) -> Page:
         case ["import", upload_id]:
             return importing.page(upload_id, lists)
         case ["samples", dataset_id]:
-            return samples.page(dataset_id)
+            return samples.page(dataset_id, query.get("result"))
         case ["dataset", dataset_id, method]:
             return workspace.form_page(dataset_id, method, query.get("like"))
         case ["job", recipe_key]:

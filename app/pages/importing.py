@@ -61,7 +61,7 @@ def page(upload_id: str, query: Mapping[str, list[str]]) -> Page:
             _facts(dataset, reading),
             *_remarks(dataset, reading),
             _preview(dataset),
-            _accept_bar(matrix, reading),
+            _accept_bar(matrix, reading, dataset),
         ]
     body = html.Div(
         [corrections.panel(upload, reading, chosen), html.Main(main, className="import")],
@@ -186,12 +186,19 @@ def _preview_column(name: str, place: int, numeric: bool) -> dict[str, Any]:
     return column | {"width": 140, "pinned": "left" if place == 0 else None}
 
 
-def _accept_bar(matrix: Path, reading: Reading) -> html.Div:
+def _accept_bar(matrix: Path, reading: Reading, dataset: Dataset) -> html.Div:
+    known = current_library().catalogue.find_dataset(dataset.id)
+    # Each correction builds the page again, and what was typed here has to outlast that.
+    kept = {"persistence": matrix.parents[1].name, "persistence_type": "memory", "size": "xs"}
     organisms = [{"value": name, "label": f"{label} GO"} for name, label in _ORGANISMS.items()]
     return html.Div(
         [
             dmc.TextInput(
-                id="dataset-title", label="Name", value=title_of(matrix), size="xs", w=260
+                id="dataset-title",
+                label="Name",
+                value=known.title if known else title_of(matrix),
+                w=260,
+                **kept,
             ),
             dmc.Select(
                 id="organism",
@@ -199,8 +206,8 @@ def _accept_bar(matrix: Path, reading: Reading) -> html.Div:
                 data=organisms,
                 value=reading.gene_sets,
                 allowDeselect=False,
-                size="xs",
                 w=140,
+                **kept,
             ),
             html.A("Cancel", href=urls.LIBRARY, className="button pushed"),
             html.Button("Accept and cluster", id="accept", className="button primary"),
@@ -232,7 +239,9 @@ def _accept(clicks: int | None, title: str, gene_sets: str, uploaded: dict[str, 
     reading = upload.reading(options)
     if reading is None or reading.dataset is None:
         return {"link": urls.import_page(upload.id, uploaded["options"]), "replace": True}
-    entry = library.add_dataset(reading.dataset, title.strip() or "Untitled", gene_sets)
+    title = title.strip() or "Untitled"
+    entry = library.add_dataset(reading.dataset, title, gene_sets)
+    library.catalogue.add_dataset(entry._replace(title=title))
     upload.discard()
     key = library.store.save_recipe(Recipe.from_settings(entry.id, "hierarchical", {}))
     return {"link": urls.job(key), "replace": True}

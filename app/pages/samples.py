@@ -21,7 +21,8 @@ Rows = list[dict[str, Any]]
 _BLANK = "blank"
 
 
-def page(dataset_id: str) -> Page:
+def page(dataset_id: str, result_id: str | None) -> Page:
+    back = urls.result(result_id) if result_id else urls.method_form(dataset_id, "hierarchical")
     entry, dataset = current_library().catalogue.dataset(dataset_id), _dataset(dataset_id)
     rows = [
         {str(place): cell for place, cell in enumerate(row)}
@@ -58,7 +59,7 @@ def page(dataset_id: str) -> Page:
         html.P(
             "Click a cell to change it. Links that you shared keep their labels.", className="hint"
         ),
-        html.A("Cancel", href=_way_back(dataset_id), className="button pushed"),
+        html.A("Cancel", href=back, className="button pushed"),
         html.Button("Save", id="save-samples", className="button primary"),
     ]
     main = [html.Div(grid, className="card listing preview"), html.Div(bar, className="accept")]
@@ -66,7 +67,7 @@ def page(dataset_id: str) -> Page:
     content = [
         header([html.H1(entry.title), html.Span("Sample annotations")]),
         html.Div(body, className="columns"),
-        dcc.Store("edited-dataset", data=dataset_id),
+        dcc.Store("edited-dataset", data={"id": dataset_id, "back": back}),
     ]
     return Page(f"Samples · {entry.title}", content)
 
@@ -106,13 +107,6 @@ def _column(place: int, title: str) -> dict[str, Any]:
     return column | {"editable": True, "width": 160}
 
 
-def _way_back(dataset_id: str) -> str:
-    results = current_library().catalogue.results(dataset_id)
-    if not results:
-        return urls.method_form(dataset_id, "hierarchical")
-    return urls.result(max(results, key=lambda result: result.created).id)
-
-
 def _add_column(
     clicks: int | None, typed: str | None, source: str, rows: Rows, columns: Rows
 ) -> Any:
@@ -130,9 +124,10 @@ def _add_column(
     return filled, [*columns, column], "", None
 
 
-def _save(clicks: int | None, dataset_id: str, rows: Rows, columns: Rows) -> Any:
+def _save(clicks: int | None, edited_page: dict[str, str], rows: Rows, columns: Rows) -> Any:
     if not clicks:
         return no_update
+    dataset_id = edited_page["id"]
     library, dataset = current_library(), _dataset(dataset_id)
     edited = (
         (column["headerName"], [str(row.get(column["field"]) or "").strip() for row in rows])
@@ -141,4 +136,4 @@ def _save(clicks: int | None, dataset_id: str, rows: Rows, columns: Rows) -> Any
     samples = annotated(dataset.samples[["id"]], edited)
     sheet = library.store.save_sheet(replace(dataset, samples=samples))
     library.catalogue.add_dataset(library.catalogue.dataset(dataset_id)._replace(sheet=sheet))
-    return {"link": _way_back(dataset_id)}
+    return {"link": edited_page["back"]}

@@ -18,6 +18,7 @@ from genequilt.core.methods import SUMMARIES
 from genequilt.core.parameters import Parameters
 from genequilt.core.preparation import Preparation
 from genequilt.core.recipe import Recipe, Seed
+from genequilt.core.wording import counted
 
 _DOWNLOADS = {
     "all.zip": "Everything (zip)",
@@ -82,7 +83,7 @@ def _workspace(
     entry = current_library().catalogue.dataset(recipe.dataset)
     subject = [
         html.H1(entry.title),
-        html.Span(f"{entry.genes:,} genes × {entry.samples:,} samples"),
+        html.Span(f"{entry.genes:,} genes × {counted(entry.samples, 'sample')}"),
     ]
     columns = [
         _rail(recipe),
@@ -93,7 +94,7 @@ def _workspace(
         columns.append(inspector(shown))
     samples = html.A(
         "Samples",
-        href=urls.samples(entry.id),
+        href=urls.samples(entry.id, shown.id if shown else None),
         className="button",
         title="Edit the samples' annotations",
     )

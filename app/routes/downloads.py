@@ -21,7 +21,11 @@ routes = Blueprint("downloads", __name__)
 def result_file(result_id: str, name: str) -> Response:
     shown = show(current_library(), result_id, request.args)
     files = dict(
-        export.result_files(shown.result, shown.enrichment, inputs={"gene_sets": shown.gene_sets})
+        export.result_files(
+            shown.result,
+            shown.enrichment,
+            inputs={"gene_sets": shown.gene_sets, "sheet": shown.sheet},
+        )
     )
     if name in ("matrix.tsv", "all.zip") and "matrix.tsv" not in files:
         files["matrix.tsv"] = shown.result.dataset.to_table()

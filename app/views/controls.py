@@ -21,6 +21,7 @@ SELECTION = Input("selection", "data")
 def stores(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
     return [
         dcc.Store("scope", data={"result": shown.id, **shown.view}),
+        dcc.Store("mirrored"),
         dcc.Store("selection", data=view.get("select", "")),
     ]
 
@@ -60,6 +61,7 @@ def register(app: Dash) -> None:
         app,
         "link.mjs",
         "mirror",
+        Output("mirrored", "data"),  # without an output, Dash would not call it on arrival
         SCOPE,
         SELECTION,
         Input({"display": ALL}, "value"),

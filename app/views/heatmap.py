@@ -35,7 +35,7 @@ def display_controls(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
     contrast = str(view.get("contrast", ""))
     slider = dmc.Slider(
         id={"display": "contrast"},
-        value=int(contrast) if contrast.isdecimal() else 50,
+        value=min(int(contrast), 100) if contrast.isdecimal() else 50,
         label=None,
         updatemode="drag",
         size="sm",

@@ -8,7 +8,7 @@ _MOST_POSITIVES_RAISED = 0.05
 
 
 def choose_floor(values: Floats) -> float | None:
-    """A floor for data with values at or below zero, or None if it has none.
+    """A floor for data with values both above zero and not; otherwise None.
 
     Noise that pushed some values below zero left about as many just above it, and their logs
     would look like huge changes. So the floor is the positive values' quantile at the share of
@@ -18,6 +18,8 @@ def choose_floor(values: Floats) -> float | None:
     if not not_positive:
         return None
     positive = values[values > 0]
+    if not positive.size:
+        return None
     share = min(not_positive / (not_positive + positive.size), _MOST_POSITIVES_RAISED)
     floor = float(f"{np.quantile(positive, share, method='lower'):.2g}")
     # The log of 1 is 0, which would read as "no change" or be mistaken for a gap.

@@ -182,6 +182,8 @@ class _Draft:
             )
         if min_fold_change is not None:
             highest, lowest = np.nanmax(self.values, axis=1), np.nanmin(self.values, axis=1)
+            if linear:  # a change from zero or less has no fold
+                lowest = np.maximum(lowest, choose_floor(self.values) or 0)
             needed = lowest * min_fold_change if linear else lowest + np.log2(min_fold_change)
             reason = f"changing less than {min_fold_change:g}-fold left out"
             self._keep_genes(highest >= needed - 1e-12, reason, "Lower the fold change.")

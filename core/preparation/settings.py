@@ -39,7 +39,7 @@ class Preparation(Parameters):
         "Evens out arrays that are brighter or noisier as a whole.",
         labels={
             "median": "Median: same centre",
-            "scale": "Scale: same spread",
+            "scale": "Scale: same median size",
             "quantile": "Quantile: same shape",
         },
     )

@@ -207,6 +207,12 @@ def test_output_never_replaces_an_input(study, tmp_path):
     assert sheet.read_bytes() == before
 
 
+def test_new_groups_are_not_left_beside_an_old_enrichment(study, tmp_path):
+    genequilt("kmeans", study[0], "--gene-sets", study[2], "--out", tmp_path / "out")
+    genequilt("kmeans", study[0], "--groups", 3, "--out", tmp_path / "out")
+    assert not (tmp_path / "out/enrichment.tsv").exists()
+
+
 def test_a_recipe_without_files_runs_on_the_library(study, tmp_path):
     genequilt("pca", study[0], "--out", tmp_path / "out", "--data-dir", tmp_path / "library")
     dataset = json.loads((tmp_path / "out/recipe.json").read_text())["dataset"]

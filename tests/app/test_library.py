@@ -55,6 +55,14 @@ def test_a_corrected_sheet_orphans_nothing_and_old_links_keep_the_old_one(librar
     assert [dataset.title for dataset in library.catalogue.datasets()] == ["study"]
 
 
+def test_adding_a_matrix_again_keeps_annotations_that_the_new_sheet_lacks(library, entry, tmp_path):
+    sheet = tmp_path / "batches.csv"
+    sheet.write_text("sample,batch\nheat_0,first\nheat_1,second\n")
+    again = library.add_dataset(core.read(tmp_path / "study.tsv", samples=sheet), "again")
+    samples = library.store.with_sheet(library.store.load_dataset(entry.id), again.sheet).samples
+    assert samples.set_index("id").loc["heat_1"].to_dict() == {"batch": "second", "stress": "heat"}
+
+
 def test_a_failed_write_leaves_nothing_behind(library, entry, monkeypatch):
     def full_disk(*_, **__):
         raise OSError(28, "No space left on device")

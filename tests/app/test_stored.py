@@ -7,13 +7,19 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from genequilt.app import catalogue
 from genequilt.app.library import Library
 from genequilt.app.pages.workspace import result_page
 from genequilt.app.server import create_app
 from genequilt.app.settings import Settings
 from genequilt.app.shown import show
+from genequilt.core.store import folders
 
 ARCHIVES = sorted((Path(__file__).parent / "stored").glob("format-*.zip"))
+
+
+def test_there_is_a_library_of_the_current_format():
+    assert ARCHIVES[-1].stem == f"format-{max(folders.FORMAT, catalogue.FORMAT)}"
 
 
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.stem)

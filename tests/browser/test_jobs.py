@@ -91,6 +91,15 @@ def test_jobs_still_run_after_the_cache_is_deleted_under_the_server(open_page, d
     expect(page.locator(".group")).to_have_count(4)
 
 
+def test_a_running_job_outlives_its_cache(open_page, dashboard, library, noise):
+    key = library.store.save_recipe(Recipe.from_settings(noise, "pca", {"components": 4}))
+    with library.store.lock(key):
+        page = open_page(f"{dashboard.address}/job/{key}")
+        expect(page.locator("#job-card p")).to_contain_text("Starting ·")
+        shutil.rmtree(dashboard.data_dir / "cache", ignore_errors=True)
+    expect(page.locator(".group")).to_have_count(8)
+
+
 def test_settings_that_cannot_work_are_explained(open_page, dashboard, library):
     tiny = library.add_dataset(Dataset.from_frame(pd.DataFrame(np.eye(4) - 0.5)), "tiny").id
     page = open_page(f"{dashboard.address}/dataset/{tiny}/kmeans")

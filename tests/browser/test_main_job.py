@@ -96,6 +96,19 @@ def test_a_link_shows_the_same_view_after_a_restart_without_the_cache(open_page,
         )
 
 
+def test_an_untouched_result_shares_a_link_that_later_choices_do_not_change(
+    page, open_page, tmp_path
+):
+    matrix, _, sets = write_study(tmp_path, seed=7)
+    steps.drop(page, matrix)
+    steps.accept(page)
+    link = steps.share(page)
+    assert all(f"{name}=" in link for name in ("groups", "sets", "sheet", "palette"))
+    steps.add_gene_sets(page, sets)
+    expect(page.locator("#match")).to_contain_text("160 of 160")
+    expect(open_page(link).locator("#match")).to_contain_text("No IDs matched")
+
+
 def test_enrichment_tells_unmatched_ids_from_nothing_enriched(page, tmp_path):
     matrix, _, _ = write_study(tmp_path, seed=1)
     steps.drop(page, matrix)
@@ -148,6 +161,12 @@ def test_preparation_is_shown_before_and_after_and_carries_to_the_methods(page, 
 
     steps.go_to(page, "PCA")
     steps.run(page)
+    dropped = frame.index.difference(prepared.index)[0]
+    page.get_by_placeholder("Find genes").fill(f"{prepared.index[0]}, {dropped} nobody")
+    page.keyboard.press("Enter")
+    missed = f'Left out in preparation: "{dropped.upper()}". Not found: "NOBODY".'
+    expect(page.locator(".misses")).to_have_text(missed)
+    page.get_by_role("button", name="All groups").click()
     expect(page.locator("#sample-plot .scatterlayer .point")).to_have_count(11)
     expect(page.locator(".group span").first).to_have_text("7")
     steps.field(page, "Tail %").fill("25")
@@ -164,10 +183,11 @@ def test_a_wrong_guess_can_be_corrected_on_import(page, tmp_path):
     expect(page.locator(".notice p")).to_contain_text("12 rows and 160 columns")
     steps.choose(page, "Rows are", "Samples")
     expect(page.locator(".facts b").first).to_have_text("160")
+    steps.field(page, "Name").fill("My study")
     steps.choose(page, "Scale", "Log intensity")
     expect(page.locator(".facts")).to_contain_text("Log intensity")
     steps.accept(page)
-    expect(page.locator(".subject")).to_contain_text("160 genes × 12 samples")
+    expect(page.locator(".subject")).to_have_text("My study160 genes × 12 samples")
 
 
 def test_a_bad_file_gets_one_message_and_saves_nothing(page, dashboard, tmp_path):

@@ -126,6 +126,13 @@ def test_a_fit_that_did_not_converge_says_so(monkeypatch):
     assert "did not converge" in " ".join(result.notes)
 
 
+@pytest.mark.parametrize("genes", [2, 3, 4, 10])
+@pytest.mark.parametrize("algorithm", ["nmle", "infomax", "fastica", "jade", "kernel-gaussian"])
+def test_a_handful_of_genes_still_gives_finite_weights(algorithm, genes):
+    values = pd.DataFrame(np.random.default_rng(genes).normal(size=(genes, 4)))
+    assert np.isfinite(core.ica(values, algorithm=algorithm).fit.weights).all()
+
+
 def test_jade_states_its_limit():
     with pytest.raises(core.InputError, match="at most 30"):
         core.ica(mixed(uneven_genes(0), 0, samples=40), components=31, algorithm="jade")

@@ -21,6 +21,11 @@ CASES = {
     "log10 intensities": (2.5 + NOISE / 2, "log-intensity"),
     "log counts with zeros": (np.log2(1 + np.floor(2 ** (4 + 4 * NOISE))), "log-intensity"),
     "log counts per million": (4 + 3 * NOISE, "log-intensity"),
+    "log2(TPM + 1) of faint genes": (
+        np.log2(1 + np.exp(2 * NOISE[:, :1] + NOISE / 3)),
+        "log-intensity",
+    ),
+    "ratios against a distant reference": (2 ** (NOISE[:, :1] + NOISE / 4), "ratio"),
     "ratios": (2 ** (NOISE * 0.7), "ratio"),
     "narrow ratios": (2 ** (NOISE * 0.15), "ratio"),
     "wide ratios": (2 ** (NOISE * 2.5), "ratio"),

@@ -93,7 +93,8 @@ def _restart(
     on_halves: bool,
 ) -> list[Unmixing]:
     starts = np.linalg.qr(generator.normal(size=(restarts, len(whitened), len(whitened))))[0]
-    halves = generator.random((restarts * on_halves, whitened.shape[1])) < 0.5
+    genes = whitened.shape[1]
+    halves = [generator.permutation(genes) < genes / 2 for _ in range(restarts * on_halves)]
     fits = {}
 
     def fit(run: slice) -> None:
