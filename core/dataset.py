@@ -63,9 +63,10 @@ class Dataset:
             if repeated:
                 found = f"{counted(len(repeated), noun)} used more than once"
                 notes += (f"{found} ({listed(repeated, 3)}); all are kept.",)
-        if scale is None and (scale := guess_scale(values)) == "ratio":
+        found = scale or guess_scale(values)
+        if found == "ratio" and not scale:
             notes += ("Taken for unlogged ratios. If they are logs, correct the scale (--scale).",)
-        return cls(values, genes, samples, scale, notes)
+        return cls(values, genes, samples, found, notes)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, *, scale: Scale | None = None) -> Self:

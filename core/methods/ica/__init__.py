@@ -174,14 +174,14 @@ def fit_ica(dataset: Dataset, parameters: IcaParameters, seed: int) -> Independe
         )
     space = _whiten(features, parameters, len(dataset.samples))
 
-    choosing = parameters.components is None and not parameters.as_published
-    with progress.step(0.1, 0.5 if choosing else 0.1):
-        profile = (
-            stability_profile(parameters.algorithm, space.whitened, generator)
-            if choosing
-            else np.empty((0, 3))
-        )
-    kept = slice(stable_count(profile) if len(profile) else None)
+    # Half of the genes must still outnumber the components.
+    testable = space.whitened[: len(values) // 4]
+    choosing = parameters.components is None and not parameters.as_published and len(testable) > 0
+    profile: Floats = np.empty((0, 3))
+    if choosing:
+        with progress.step(0.1, 0.5):
+            profile = stability_profile(parameters.algorithm, testable, generator)
+    kept = slice(stable_count(profile) if choosing else None)
     with progress.step(0.5 if choosing else 0.1, 0.95, "Separating components"):
         found = find_consensus(
             parameters.algorithm, space.whitened[kept], parameters.starts, generator

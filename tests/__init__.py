@@ -1,0 +1,1 @@
+"""A package, so that benchmarks can import its helpers."""
