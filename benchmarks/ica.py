@@ -110,7 +110,13 @@ def log_likelihood(sources):
 
 def compare_speed():
     from picard import picard
-    from sica.base import StabilizedICA
+    from sica import base
+    from sklearn.cluster import AgglomerativeClustering
+
+    # stabilized-ica 2.0 passes an argument that scikit-learn has since renamed.
+    base.AgglomerativeClustering = lambda affinity, **rest: AgglomerativeClustering(
+        metric=affinity, **rest
+    )
 
     gasch = core.prepare(core.read(DATA / "matrices/gasch2000.tsv.gz"), impute="knn").dataset
     core.ica(gasch, components=5)
@@ -143,9 +149,9 @@ def compare_speed():
             ).mean(axis=0)
             print(f"{name}, one fit, {who}: {seconds:.2f} s, log likelihood {likelihoods:.4f}")
         restarts = timed(core.ica, frame, components=50, restarts=20)[0]
-        peer = timed(StabilizedICA(n_components=50, n_runs=20, n_jobs=-1).fit, frame.to_numpy().T)[
-            0
-        ]
+        peer = timed(
+            base.StabilizedICA(n_components=50, n_runs=20, n_jobs=-1).fit, frame.to_numpy().T
+        )[0]
         print(f"{name}, 20 restarts: genequilt {restarts:.2f} s, stabilized-ica {peer:.2f} s")
 
 

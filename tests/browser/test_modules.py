@@ -24,6 +24,15 @@ def tab(page, name):
     page.locator(".toolbar").get_by_text(name, exact=True).click()
 
 
+def settled_box(page, element):
+    """plotly draws a chart, and then again once it knows its size and margins."""
+    before, box = None, element.bounding_box()
+    while box is None or box != before:
+        page.wait_for_timeout(700)
+        before, box = box, element.bounding_box()
+    return box
+
+
 def test_a_component_has_a_page_a_link_and_a_cut_that_can_be_dragged(modules, open_page):
     page = modules
     page.locator(".group", has_text="IC2 top").click()
@@ -31,8 +40,9 @@ def test_a_component_has_a_page_a_link_and_a_cut_that_can_be_dragged(modules, op
     expect(page.locator(".headline")).to_contain_text(re.compile("IC2: .* response.*stability"))
     expect(page.locator(".pairs")).to_contain_text("stress")
     line = page.locator("#weight-histogram .shapelayer path[data-index='1']").first
-    expect(line).to_be_attached()
-    box = line.bounding_box()
+    for drawn in ("#activity .bars", ".profile .scatter", "#ica-body .hm"):
+        expect(page.locator(drawn).first).to_be_attached()
+    box = settled_box(page, line)
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     page.mouse.move(x, y)
     page.mouse.down()
