@@ -23,7 +23,7 @@ SEEDS = range(5)
 
 
 def studies():
-    """Name, dataset and components. The default was chosen on the first four alone."""
+    """Name, dataset and components. The default was tuned on the first four alone."""
 
     def complete(dataset, **settings):
         return core.prepare(dataset, impute="knn", **settings).dataset

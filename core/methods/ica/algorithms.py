@@ -41,13 +41,15 @@ PHRASES = {
 _GAUSSIAN_LOG_COSH = 0.374567
 
 
-def unmix(algorithm: Algorithm, whitened: Floats, start: Floats) -> Unmixing:
-    """Kernel algorithms differ only in what was whitened."""
+def unmix(algorithm: Algorithm, whitened: Floats, start: Floats, tolerance: float) -> Unmixing:
+    """Kernel algorithms differ only in what was whitened. `tolerance` is for the likelihood."""
     if algorithm == "jade":
         return jade(whitened)
     if algorithm.startswith("fastica"):
         return _fastica(whitened, start, "parallel" if algorithm == "fastica" else "deflation")
-    return maximize_likelihood(whitened, start, extended=algorithm == "infomax")
+    return maximize_likelihood(
+        whitened, start, extended=algorithm == "infomax", tolerance=tolerance
+    )
 
 
 def _fastica(whitened: Floats, start: Floats, order: str) -> Unmixing:

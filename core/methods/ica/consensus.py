@@ -8,7 +8,7 @@ import numpy as np
 from genequilt.core import progress
 from genequilt.core.arrays import Floats
 from genequilt.core.methods.ica.algorithms import Algorithm, unmix
-from genequilt.core.methods.ica.likelihood import Unmixing
+from genequilt.core.methods.ica.likelihood import TOLERANCE, Unmixing
 from genequilt.core.numeric.blocks import for_blocks
 
 STABLE = 0.8
@@ -16,6 +16,8 @@ MOST_TO_CHOOSE = 64
 _COUNTS_TO_TRY = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30, 40, 50)
 _PROFILE_RESTARTS = 4
 _ALWAYS_TRIED = 12
+# Runs differ from each other by far more than this, so finer steps would be averaged away.
+_TOLERANCE_IF_AVERAGED = 2e-3
 _LEAST_VARIANCE = 1e-6
 
 
@@ -95,6 +97,7 @@ def _restart(
     starts = np.linalg.qr(generator.normal(size=(restarts, len(whitened), len(whitened))))[0]
     genes = whitened.shape[1]
     halves = [generator.permutation(genes) < genes / 2 for _ in range(restarts * on_halves)]
+    tolerance = TOLERANCE if restarts == 1 else _TOLERANCE_IF_AVERAGED
     fits = {}
 
     def fit(run: slice) -> None:
@@ -104,7 +107,7 @@ def _restart(
                     algorithm, whitened[:, halves[run.start]], starts[run.start]
                 )
             else:
-                fits[run.start] = unmix(algorithm, whitened, starts[run.start])
+                fits[run.start] = unmix(algorithm, whitened, starts[run.start], tolerance)
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "FastICA did not converge")  # the result says so
@@ -116,7 +119,7 @@ def _unmix_some(algorithm: Algorithm, some: Floats, start: Floats) -> Unmixing:
     """A part of white data is no longer quite white."""
     variances, axes = np.linalg.eigh(some @ some.T / some.shape[1])
     whitening = axes.T / np.sqrt(np.maximum(variances, _LEAST_VARIANCE))[:, None]
-    fit = unmix(algorithm, whitening @ some, start)
+    fit = unmix(algorithm, whitening @ some, start, _TOLERANCE_IF_AVERAGED)
     return fit._replace(matrix=fit.matrix @ whitening)
 
 

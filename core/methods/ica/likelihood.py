@@ -23,7 +23,7 @@ TOLERANCE = 1e-4
 MOST_STEPS = 1000
 _MEMORY = 10
 _LEAST_CURVATURE = 0.01
-_BLOCK_CELLS = 50_000
+_BLOCK_CELLS = 80_000
 
 
 class Unmixing(NamedTuple):
@@ -63,7 +63,9 @@ class _Point:
         return np.where(heaviness < 0, -1.0, 1.0)
 
 
-def maximize_likelihood(whitened: Floats, start: Floats, *, extended: bool = False) -> Unmixing:
+def maximize_likelihood(
+    whitened: Floats, start: Floats, *, extended: bool = False, tolerance: float = TOLERANCE
+) -> Unmixing:
     """Find the matrix that unmixes components x genes `whitened`, from the matrix `start`."""
     parts = slices(whitened.shape[1], max(256, _BLOCK_CELLS // len(whitened)))
     blocks = [np.ascontiguousarray(whitened[:, part], dtype=np.float32) for part in parts]
@@ -75,9 +77,9 @@ def maximize_likelihood(whitened: Floats, start: Floats, *, extended: bool = Fal
             point = _Point(point.matrix, point.means, point.fitting_tails())
             history.clear()
         closest = min(closest, float(np.abs(point.gradient).max()))
-        if closest < TOLERANCE:
+        if closest < tolerance:
             break
-        progress.report(np.log(closest) / np.log(TOLERANCE))
+        progress.report(np.log(closest) / np.log(tolerance))
         step, reached = _line_search(point, _direction(point, history), blocks)
         if reached is None:
             if not history:
@@ -88,7 +90,7 @@ def maximize_likelihood(whitened: Floats, start: Floats, *, extended: bool = Fal
         if np.vdot(step, change) > 0:
             history.append((step, change))
         point = reached
-    return Unmixing(point.matrix, -point.loss, closest < TOLERANCE)
+    return Unmixing(point.matrix, -point.loss, closest < tolerance)
 
 
 def _means(matrix: Floats, blocks: list[Floats]) -> _Means:
