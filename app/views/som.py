@@ -32,7 +32,7 @@ def panel(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
         f" · topographic error {fit.topographic_error:.1%}"
     )
     canvas = html.Div(id="map", className="viewer", tabIndex=0, role="application")
-    setattr(canvas, "aria-label", "Self-organizing map. Arrow keys choose a cell.")
+    parts.labelled(canvas, "Self-organizing map. Arrow keys choose a cell.")
     stores = [dcc.Store(f"map-{name}") for name in ("layout", "marks", "series")]
     return [
         parts.toolbar(
