@@ -6,6 +6,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
+from genequilt.app.browser import Fold
 from genequilt.core.errors import InputError
 from genequilt.core.parameters import Parameters, Setting
 
@@ -40,7 +41,7 @@ def form(
     folded = html.Div([controls[s.name] for s in advanced], className="fields")
     return [
         *usual,
-        html.Details([html.Summary("Advanced"), folded], open=changed, className="fold"),
+        Fold(html.Summary("Advanced"), folded, "fold", is_open=changed),
     ]
 
 

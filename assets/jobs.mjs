@@ -16,6 +16,7 @@ let pause;
 export function showCard(state, title = "", text = "", fraction = 0) {
   const card = document.getElementById("job-card");
   card.dataset.state = state;
+  document.body.classList.toggle("waiting", Boolean(state));
   card.querySelector("h2").textContent = title;
   card.querySelector("p").textContent = text;
   card.querySelector("progress").value = fraction;

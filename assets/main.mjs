@@ -1,8 +1,10 @@
-// Clicks and keys, handled once for the whole page. An element says what it does in data-* attributes.
+// Starts Dash, and handles clicks and keys once for the whole page. An element says what it does in data-* attributes.
 import { isGuest } from "./address.mjs";
 import * as clipboard from "./clipboard.mjs";
+import "./components.mjs";
 import "./grids.mjs";
 import "./heatmap/viewer.mjs";
+import "./libraries.mjs";
 import "./library.mjs";
 import { select } from "./link.mjs";
 import { go, run } from "./navigation.mjs";
@@ -47,3 +49,13 @@ document.addEventListener("keydown", (event) => {
 new PerformanceObserver((requests) => {
   if (requests.getEntries().some((request) => request.responseStatus === 401)) location.reload();
 }).observe({ type: "resource" });
+
+// Clientside callbacks are named as actions are.
+dash_clientside.modules = new Proxy({}, {
+  get: (_, named) => async (...values) => {
+    const [module, name] = named.split(":");
+    return (await import(`./${module}`))[name](...values);
+  },
+});
+
+new DashRenderer();

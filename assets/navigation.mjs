@@ -1,16 +1,14 @@
 // Moving between pages. Dash's own router would rebuild the page whenever the view in the link changed.
 import { onResultPage } from "./address.mjs";
 import * as jobs from "./jobs.mjs";
+import { load } from "./libraries.mjs";
 
-const QUIET_MS = 600;
+const QUIET_MS = 300;
 
 let visit = 0;
-let loadingCharts = false;
+let preloading;
 
-export function start() {
-  addEventListener("popstate", reopen);
-  reopen();
-}
+addEventListener("popstate", reopen);
 
 export function go(link, { replace = false } = {}) {
   history[replace ? "replaceState" : "pushState"](null, "", link);
@@ -22,18 +20,17 @@ export function reopen() {
   dash_clientside.set_props("address", { data: { link: location.pathname + location.search, visit: ++visit } });
 }
 
-export function arrive({ title, job }) {
+export function arrive({ title, job, link, charts }) {
+  // The first page comes with the layout, unless the browser withheld its address or cut it short.
+  if (!visit && link !== location.href.split("#")[0]) return reopen();
   document.title = `${title} · genequilt`;
+  clearTimeout(preloading);
   if (job) jobs.watch(job);
-  else setTimeout(loadCharts, QUIET_MS);
+  if (charts || !job) preloading = setTimeout(preload, QUIET_MS, charts ? "charts" : "grids");
 }
 
-/** plotly takes most of a second to load, which can pass while the user chooses what to open. */
-function loadCharts() {
-  if (loadingCharts || window.Plotly || !document.querySelector(".home")) return;
-  loadingCharts = true;
-  document.body.append(Object.assign(document.createElement("script"), { src: window._dashPlotlyJSURL }));
-}
+// A failure is reported when the library is needed.
+const preload = (library) => load(library).catch(() => {});
 
 /** Where a callback sends the user. With a job, the page stays up until the job is done. */
 export function depart({ link, replace, job }) {

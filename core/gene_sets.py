@@ -59,7 +59,8 @@ class GeneSets:
     def positions(self, names: list[str]) -> Indices:
         """Where each name stands in `genes`, or -1: verbatim first, then ignoring case."""
         exact, folded = self._lookups
-        return np.array([exact.get(name, folded.get(name.upper(), -1)) for name in names])
+        found = (exact[name] if name in exact else folded.get(name.upper(), -1) for name in names)
+        return np.fromiter(found, np.int64, len(names))
 
     @cached_property
     def _lookups(self) -> tuple[dict[str, int], dict[str, int]]:

@@ -15,7 +15,7 @@ _TEMPLATE = """<!DOCTYPE html>
 <link rel="icon" href="{{ asset('icons/logo.svg') }}">
 <link rel="stylesheet" href="{{ asset('styles/base.css') }}">
 <link rel="stylesheet" href="{{ asset('styles/access.css') }}">
-<script type="module" src="{{ asset('plain.mjs') }}"></script>
+<script type="module" src="{{ asset('theme.mjs') }}"></script>
 <body class="plain">
 <main class="card">
   <img src="{{ asset('icons/logo.svg') }}" alt="">

@@ -1,7 +1,7 @@
 """How a group of genes behaves across the samples."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,42 +18,56 @@ from genequilt.core.result import Result
 _MOST_CELLS = 400_000
 
 
+class Profile(NamedTuple):
+    """For each sample, the genes' mean and the ends of their middle 80%."""
+
+    low: list[float]
+    mean: list[float]
+    high: list[float]
+
+
 def profile_figure(dataset: Dataset, rows: Indices, colour: str) -> style.Figure:
-    """The genes' mean with a band for the middle 80%, over a strip of the first annotation."""
-    title = VALUE_TITLES[usual_standardization(dataset)]
-    return _over_annotation(dataset, _band_and_mean(dataset, rows, colour), title)
-
-
-def cell_figure(result: Result[Any], cell: int) -> style.Figure:
-    """A map cell's own profile as a dotted line, with its genes as the map saw them."""
-    dataset, fit, distance = result.dataset, result.fit, result.recipe.settings()["distance"]
-    genes = as_points(dataset.values[fit.cells == cell], distance)
-    genes *= np.sqrt(genes.shape[1]) if distance in ANGULAR else 1
-    own = {
-        "type": "scatter",
-        "mode": "lines",
-        "y": style.rounded(fit.codebook.reshape(-1, genes.shape[1])[cell]),
-        "line": {"color": style.CATEGORIES[1], "width": 1.8, "dash": "dot"},
-        "hovertemplate": "The cell: %{y:.2f}<extra></extra>",
-    }
-    traces = _summary(genes, dataset.sample_ids, style.ACCENT) if len(genes) else []
-    return _over_annotation(dataset, [*traces, own], "scaled" if distance in ANGULAR else "value")
-
-
-def _over_annotation(dataset: Dataset, traces: list[dict[str, Any]], title: str) -> style.Figure:
+    """The genes' mean with its band, over a strip of the first annotation."""
     strips = [_strip(colouring) for colouring in colourings(dataset.samples)[:1]]
+    title = VALUE_TITLES[usual_standardization(dataset)]
     return style.figure(
-        [*traces, *strips],
-        xaxis=style.sample_axis(dataset.sample_ids, 1, showticklabels=False, fixedrange=True),
-        yaxis=style.axis(title, domain=[0.07, 1], nticks=5, fixedrange=True),
-        yaxis2={"domain": [0, 0.04], "visible": False, "fixedrange": True},
-        hovermode="x",
-        margin={"l": 4, "r": 4, "t": 4, "b": 4},
+        [*_band_and_mean(dataset, rows, colour), *strips],
+        xaxis=style.sample_axis(dataset.sample_ids, 1, showticklabels=False),
+        yaxis=style.axis(title, domain=[0.07, 1], nticks=5),
+        yaxis2={"domain": [0, 0.04], "visible": False},
     )
 
 
+def profile_drawing(dataset: Dataset, rows: Indices, colour: str) -> dict[str, Any]:
+    """The same for assets/profile.mjs."""
+    unit = VALUE_TITLES[usual_standardization(dataset)]
+    return _drawing(dataset, _profile_of(dataset, rows), colour, unit)
+
+
+def cell_drawing(result: Result[Any], cell: int) -> dict[str, Any]:
+    """A map cell's own profile, with its genes as the map saw them."""
+    dataset, fit, distance = result.dataset, result.fit, result.recipe.settings()["distance"]
+    genes = as_points(dataset.values[fit.cells == cell], distance)
+    genes *= np.sqrt(genes.shape[1]) if distance in ANGULAR else 1
+    profile = _summary(genes) if len(genes) else Profile([], [], [])
+    own = style.rounded(fit.codebook.reshape(-1, genes.shape[1])[cell])
+    unit = "scaled" if distance in ANGULAR else "value"
+    return _drawing(dataset, profile, style.ACCENT, unit) | {"cell": own}
+
+
+def _drawing(dataset: Dataset, profile: Profile, colour: str, unit: str) -> dict[str, Any]:
+    annotation = next(iter(colourings(dataset.samples)), None)
+    return profile._asdict() | {
+        "samples": dataset.sample_ids,
+        "annotation": annotation and annotation._asdict(),
+        "unit": unit,
+        "colour": colour,
+        "cell": [],
+        "cellColour": style.CATEGORIES[1],
+    }
+
+
 def _strip(colouring: Colouring) -> dict[str, Any]:
-    """One picture, which draws much faster than a bar for each of many samples."""
     colours, codes = np.unique(colouring.colours, return_inverse=True)
     return {
         "type": "heatmap",
@@ -63,8 +77,6 @@ def _strip(colouring: Colouring) -> dict[str, Any]:
         "zmax": len(colours),
         "colorscale": [[n / len(colours), c] for n, c in enumerate([*colours, colours[-1]])],
         "showscale": False,
-        "text": [[style.plain(value) for value in colouring.values]],
-        "hoverinfo": "text",
     }
 
 
@@ -106,18 +118,22 @@ def profile_grid(dataset: Dataset, groups: GeneGroups, captions: list[str]) -> s
     )
 
 
-def _band_and_mean(dataset: Dataset, rows: Indices, colour: str) -> list[dict[str, Any]]:
+def _profile_of(dataset: Dataset, rows: Indices) -> Profile:
     some = rows[:: max(1, len(rows) * len(dataset.samples) // _MOST_CELLS)]
-    values = standardized(dataset.values[some], usual_standardization(dataset))
-    return _summary(values, dataset.sample_ids, colour)
+    return _summary(standardized(dataset.values[some], usual_standardization(dataset)))
 
 
-def _summary(genes: Floats, samples: list[str], colour: str) -> list[dict[str, Any]]:
+def _summary(genes: Floats) -> Profile:
     # Gaps sort to the end. With them, NumPy's and pandas' quantiles take a sample at a time.
     ranked, counts = np.sort(genes.T), np.count_nonzero(~np.isnan(genes), axis=0)
     places = np.round(np.outer(np.maximum(counts - 1, 0), [0.1, 0.9])).astype(int)
     low, high = np.take_along_axis(ranked, places, axis=1).T
     means = np.nansum(genes, axis=0) / np.where(counts, counts, np.nan)
+    return Profile(*map(style.rounded, (low, means, high)))
+
+
+def _band_and_mean(dataset: Dataset, rows: Indices, colour: str) -> list[dict[str, Any]]:
+    low, mean, high = _profile_of(dataset, rows)
     edge = {
         "type": "scatter",
         "mode": "lines",
@@ -126,19 +142,19 @@ def _summary(genes: Floats, samples: list[str], colour: str) -> list[dict[str, A
         "connectgaps": True,
     }
     return [
-        edge | {"y": style.rounded(low)},
+        edge | {"y": low},
         edge
         | {
-            "y": style.rounded(high),
+            "y": high,
             "fill": "tonexty",
             "fillcolor": style.translucent(colour, 0.2),
         },
         {
             "type": "scatter",
             "mode": "lines",
-            "y": style.rounded(means),
+            "y": mean,
             "line": {"color": colour, "width": 1.8},
-            "text": [style.plain(name) for name in samples],
+            "text": [style.plain(name) for name in dataset.sample_ids],
             "hovertemplate": "%{text}: %{y:.2f}<extra></extra>",
         },
     ]

@@ -1,5 +1,6 @@
 """Dash's diskcache manager, with jobs that queue, are shared, and outlive the page that asked."""
 
+import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -16,8 +17,11 @@ from genequilt.app.library import Library
 from genequilt.app.settings import Settings
 from genequilt.app.visitor import visitor
 
-# Dash polls at one pace. After this long the poll is ended, and the page asks again at its own.
-_QUICK_POLL_SECONDS = 3
+# A poll is answered when its job ends, or else after this long.
+_HELD_SECONDS = 0.3
+_THREADS_PER_HELD_POLL = 4
+# Dash would poll on after the page has moved on. So the poll is ended, and the page asks again.
+_LONGEST_POLL_SECONDS = 3
 
 
 class JobManager(DiskcacheManager):
@@ -27,6 +31,7 @@ class JobManager(DiskcacheManager):
         journal = Journal(library)
         super().__init__(journal.cache)  # type: ignore[no-untyped-call]
         self._library = library
+        self._holding = threading.Semaphore(settings.threads // _THREADS_PER_HELD_POLL)
         self.queue = Queue(settings, journal, _runner(library, settings))
 
     def close(self) -> None:
@@ -59,13 +64,16 @@ class JobManager(DiskcacheManager):
         found = self.queue.find(key)
         if found is None:
             return {"later": 0}  # lost in a restart; asking again starts it
+        held = self._hold(found)
         if visitor().name not in found.users:
             return {"cancelled": "The job goes on for the others who asked for it."}
         if outcome := found.outcome:
             found.told = True
             return {"link": urls.mount().path + outcome["link"]} if "link" in outcome else outcome
         seconds = time.time() - found.asked
-        return {"later": seconds} if seconds > _QUICK_POLL_SECONDS else self.UNDEFINED
+        if not held:
+            return {"later": max(seconds, _LONGEST_POLL_SECONDS)}
+        return {"later": 0} if seconds > _LONGEST_POLL_SECONDS else self.UNDEFINED
 
     @override
     def job_running(self, job: Any) -> bool:
@@ -79,6 +87,16 @@ class JobManager(DiskcacheManager):
     @override
     def get_updated_props(self, key: str) -> dict[str, Any]:
         return {}
+
+    def _hold(self, job: Job) -> bool:
+        """Wait a little for the job's end, unless that would leave pages too few threads."""
+        if not self._holding.acquire(blocking=False):
+            return False
+        try:
+            job.ended.wait(0 if job.outcome else _HELD_SECONDS)
+        finally:
+            self._holding.release()
+        return True
 
     def _progress(self, job: Job) -> dict[str, Any]:
         place = self.queue.place(job)

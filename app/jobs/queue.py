@@ -44,6 +44,7 @@ class Job:
 
     def __post_init__(self) -> None:
         self.key = content_id(self.task)
+        self.ended = threading.Event()
 
     def __str__(self) -> str:
         return f"Job {self.id} ({self.task.get('kind')!r}, for {self.users[0] or 'the operator'})"
@@ -156,6 +157,7 @@ class Queue:
         job.outcome = outcome
         self._unfinished.pop(job.key, None)
         self._journal.erase(job.key)
+        job.ended.set()
         log.info("%s ends after %.1f s: %s", job, time.time() - job.asked, outcome)
 
     def _forget_old(self) -> None:

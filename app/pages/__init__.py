@@ -34,43 +34,42 @@ _THEME = {
     "colors": {"accent": _TEAL},
     "fontFamily": "var(--font)",
     "defaultRadius": 6,
+    # Otherwise every list of options is drawn with the page.
+    "components": {"Combobox": {"defaultProps": {"keepMounted": False}}},
 }
 
 
 def register(app: Dash, jobs: JobManager) -> None:
-    shell = [
-        html.Div(id="page"),
-        *job_card.layout(),
-        *dialogs.layout(),
-        html.Div(id="toast", role="status"),
-        dcc.Store("fault"),
-        dcc.Store("address"),
-        dcc.Store("arrival"),
-        dcc.Store("destination"),
-    ]
-    app.layout = dmc.MantineProvider(shell, theme=_THEME, defaultColorScheme="auto")
+    def opened(link: str, visit: int) -> tuple[Any, dict[str, Any]]:
+        page = _page_or_reason(link, jobs)
+        kind = "page guest" if is_guest() else "page"
+        # A new key makes React start afresh, so no control keeps the last page's value.
+        content = html.Div(page.content, key=str(visit), className=kind)
+        return content, {"title": page.title, "job": page.job, "charts": page.charts, "link": link}
 
-    @app.callback(
+    def layout(link: str | None = None) -> Any:
+        """`link` is the page to start on, if the browser has said."""
+        content, arrival = opened(link, 0) if link else (None, {})
+        shell = [
+            html.Div(content, id="page"),
+            *job_card.layout(),
+            *dialogs.layout(),
+            html.Div(id="toast", role="status"),
+            dcc.Store("fault"),
+            dcc.Store("address"),
+            dcc.Store("arrival", data=arrival),
+            dcc.Store("destination"),
+        ]
+        return dmc.MantineProvider(shell, theme=_THEME, defaultColorScheme="auto")
+
+    app.layout = layout
+    app.callback(
         Output("page", "children"),
         Output("arrival", "data"),
         Input("address", "data"),
         prevent_initial_call=True,
-    )
-    def open_address(address: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        page = _page_or_reason(address["link"], jobs)
-        kind = "page guest" if is_guest() else "page"
-        # A new key makes React start afresh, so no control keeps the last page's value.
-        content = html.Div(page.content, key=str(address["visit"]), className=kind)
-        return content, {"title": page.title, "job": page.job}
-
-    in_browser(app, "navigation.mjs", "start", Input("page", "id"))
-    in_browser(
-        app,
-        "navigation.mjs",
-        "arrive",
-        Input("arrival", "data"),
-        prevent_initial_call=True,
-    )
+    )(lambda address: opened(address["link"], address["visit"]))
+    in_browser(app, "navigation.mjs", "arrive", Input("arrival", "data"))
     in_browser(
         app,
         "navigation.mjs",

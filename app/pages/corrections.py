@@ -8,6 +8,7 @@ from typing import Any
 from dash import html
 
 from genequilt.app import forms, urls
+from genequilt.app.browser import Fold
 from genequilt.app.uploads import Reading, Role, Upload
 from genequilt.app.views import parts
 from genequilt.core.parameters import Setting
@@ -40,13 +41,11 @@ def panel(upload: Upload, reading: Reading, chosen: Mapping[str, Any]) -> html.A
         fields += [_companion(upload, reading, role) for role in roles]
     if folded:
         inside = html.Div(controls(folded), className="fields")
-        fields.append(
-            html.Details([html.Summary("Names, rows and columns"), inside], className="fold")
-        )
+        fields.append(Fold(html.Summary("Names, rows and columns"), inside, "fold"))
     title = html.H2("Your answer" if reading.asks else "Anything wrong? Correct it")
     return html.Aside(
         [title, html.Div(fields, className="fields scrolls")],
-        className="settings",
+        className="settings corrections",
         hidden=not fields,
     )
 

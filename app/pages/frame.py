@@ -8,6 +8,7 @@ import dash_mantine_components as dmc
 from dash import html
 
 from genequilt.app import urls
+from genequilt.app.browser import Icon, logo_address
 from genequilt.app.context import current_settings, is_guest
 from genequilt.app.views import parts
 from genequilt.app.visitor import visitor
@@ -17,11 +18,15 @@ type Asked = Mapping[str, str]
 
 
 class Page(NamedTuple):
-    """`job` is started and watched once the page is up."""
+    """`job` is started and watched once the page is up.
+
+    Loading plotly freezes a page for up to a second. It is done ahead only if `charts` come next.
+    """
 
     title: str
     content: list[Any]
     job: dict[str, Any] | None = None
+    charts: bool = False
 
 
 class Dialog(NamedTuple):
@@ -52,10 +57,10 @@ def job_request(task: dict[str, Any], title: str, back: str) -> dict[str, Any]:
 
 
 def header(subject: Any = None, *tools: Any) -> html.Header:
-    logo = html.Img(src=urls.asset("icons/logo.svg"), alt="")
+    logo = html.Img(src=logo_address(), alt="")
     theme = dmc.ColorSchemeToggle(
-        lightIcon=parts.icon("sun"),
-        darkIcon=parts.icon("moon"),
+        lightIcon=Icon("sun"),
+        darkIcon=Icon("moon"),
         className="icon-button",
         variant="transparent",
     )

@@ -8,6 +8,7 @@ import numpy as np
 from dash import html
 
 from genequilt.app import urls
+from genequilt.app.browser import Icon
 from genequilt.app.context import current_library, is_guest
 from genequilt.app.figures import gene as figures
 from genequilt.app.figures.annotations import Colouring, colouring_named, colourings
@@ -38,9 +39,7 @@ def page(result_id: str, source_row: str, view: Mapping[str, str]) -> Page:
     name = " · ".join(dict.fromkeys(filter(None, (gene["symbol"], gene["id"]))))
     alone = shown.view | {"select": selection_of(shown, found, name)}
     label = f"Back to {view_of(shown.result.recipe.method.name).label}"
-    back = html.A(
-        [parts.icon("back"), label], href=urls.result(shown.id, alone), className="button"
-    )
+    back = html.A([Icon("back"), label], href=urls.result(shown.id, alone), className="button")
     title = html.Div([html.H1(name), html.P(gene["description"]), _annotations(shown, row)])
     spots = None if is_guest() else spots_of_gene(shown.library, entry.id, int(source_row))
     left = [title, spots, *_profiles(shown, row, view.get("colour"))]

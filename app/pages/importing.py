@@ -1,6 +1,6 @@
 """How a dropped file was understood, with every guess open to correction."""
 
-import itertools
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from genequilt.app import forms, urls
+from genequilt.app.browser import Drawing, Markup
 from genequilt.app.context import current_library
 from genequilt.app.pages import corrections, slides, workspace
 from genequilt.app.pages.frame import Page, header, job_request
@@ -24,7 +25,7 @@ from genequilt.core.readers import ReadOptions
 from genequilt.core.recipe import Recipe
 from genequilt.core.scale import LOGGED, SCALE_LABELS
 
-_PREVIEW_ROWS, _PREVIEW_SAMPLES, _PREVIEW_ANNOTATIONS = 50, 40, 3
+_PREVIEW_ROWS, _PREVIEW_SAMPLES, _PREVIEW_ANNOTATIONS = 30, 40, 3
 _FIRST_STEPS = {"hierarchical": "Accept and cluster", "quality": "Accept and check quality"}
 _ORGANISMS = {"yeast-go": "Yeast", "human-go": "Human"}
 
@@ -61,7 +62,7 @@ def page(upload_id: str, query: Mapping[str, list[str]]) -> Page:
             else f"{files.capitalize()} could not be read"
         )
         problem = corrections.in_page_words(reading.problem)
-        main = [
+        main: list[Any] = [
             parts.notice(title, problem, again, kind="whole" if reading.asks else "whole problem")
         ]
     else:
@@ -130,7 +131,7 @@ def _facts(dataset: Dataset, reading: Reading) -> html.Div:
         )
         for name, value, remark in facts
     ]
-    return html.Div(cards, className="facts")
+    return html.Div(Markup(*cards), className="facts")
 
 
 def _kind(dataset: Dataset) -> tuple[str, str, str]:
@@ -149,53 +150,25 @@ def _remarks(dataset: Dataset, reading: Reading) -> list[Any]:
     return remarks
 
 
-def _preview(dataset: Dataset) -> html.Div:
-    """Fields are numbered, since ag-grid reads a dot in a name as a path and names may repeat."""
+def _preview(dataset: Dataset) -> Drawing:
     genes = dataset.genes.iloc[:_PREVIEW_ROWS, : 1 + _PREVIEW_ANNOTATIONS]
-    texts = genes.to_numpy().tolist()
-    numbers = dataset.values[:_PREVIEW_ROWS, :_PREVIEW_SAMPLES]
-    cells = (
-        text + ["" if np.isnan(v) else f"{v:.6g}" for v in row]
-        for text, row in zip(texts, numbers, strict=True)
-    )
-    rows = [{str(place): cell for place, cell in enumerate(row)} for row in cells]
-    roles = {
-        "Gene ID": ["id"],
-        _heading("Gene annotation", len(dataset.genes.columns) - 1, _PREVIEW_ANNOTATIONS): list(
-            genes.columns[1:]
-        ),
-        _heading("Samples", len(dataset.samples), _PREVIEW_SAMPLES): dataset.sample_ids[
-            :_PREVIEW_SAMPLES
+    numbers = dataset.values[:_PREVIEW_ROWS, :_PREVIEW_SAMPLES].tolist()
+    annotations = _heading("Gene annotation", len(dataset.genes.columns) - 1, _PREVIEW_ANNOTATIONS)
+    samples = _heading("Samples", len(dataset.samples), _PREVIEW_SAMPLES)
+    table = {
+        "roles": [
+            ("Gene ID", ["id"]),
+            (annotations, list(genes.columns[1:])),
+            (samples, dataset.sample_ids[:_PREVIEW_SAMPLES]),
         ],
+        "texts": genes.to_numpy().tolist(),
+        "numbers": [["" if math.isnan(v) else f"{v:.6g}" for v in row] for row in numbers],
     }
-    places = itertools.count()
-    columns = [
-        {
-            "headerName": role,
-            "children": [
-                _preview_column(name, next(places), role.startswith("Samples")) for name in names
-            ],
-        }
-        for role, names in roles.items()
-        if names
-    ]
-    return html.Div(parts.grid(rows, columns), className="card listing preview")
+    return Drawing("preview.mjs", table, "card scrolls preview")
 
 
 def _heading(role: str, count: int, shown: int) -> str:
     return f"{role} (first {shown} of {count:,})" if count > shown else role
-
-
-def _preview_column(name: str, place: int, numeric: bool) -> dict[str, Any]:
-    column = {"field": str(place), "headerName": name, "headerTooltip": name, "sortable": False}
-    if numeric:
-        width = min(max(104, 28 + 7 * len(name)), 170)
-        return column | {
-            "width": width,
-            "type": "rightAligned",
-            "cellClassRules": {"gap": "!params.value"},
-        }
-    return column | {"width": 140, "pinned": "left" if place == 0 else None}
 
 
 def _accept_bar(upload: Upload, reading: Reading, dataset: Dataset) -> html.Div:

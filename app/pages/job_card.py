@@ -10,8 +10,6 @@ from genequilt.app.jobs.tasks import perform
 from genequilt.app.views import parts
 from genequilt.app.visitor import visitor
 
-_POLL_MILLISECONDS = 80
-
 
 def layout() -> list[Any]:
     """assets/jobs.mjs fills in the texts and shows the buttons that suit the job's state."""
@@ -41,7 +39,7 @@ def register(app: Dash, jobs: JobManager) -> None:
         Input("job-request", "data"),
         background=True,
         progress=[Output("job-progress", "data")],
-        interval=_POLL_MILLISECONDS,
+        interval=1,  # the manager holds each poll until there is news
         prevent_initial_call=True,
     )(perform)
 

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, html, no_update
 
 from genequilt.app import urls
-from genequilt.app.browser import in_browser
+from genequilt.app.browser import Icon, Markup, in_browser
 from genequilt.app.context import current_library, current_settings
 from genequilt.app.jobs.queue import Job, Queue
 from genequilt.app.pages import managing, slides
@@ -33,7 +33,7 @@ _MANAGE = {"cellRenderer": "Manage", "width": 50, "sortable": False, "resizable"
 
 def page(queue: Queue) -> Page:
     invitation = [
-        parts.icon("upload"),
+        Icon("upload"),
         html.H1("Drop a matrix or scanner files here"),
         html.P(
             "Text, Excel, GCT, PCL, GEO or Illumina; or a folder of GPR, Agilent or CEL files or"
@@ -57,7 +57,7 @@ def page(queue: Queue) -> Page:
         id="library-search",
         placeholder="Search the library",
         size="xs",
-        leftSection=parts.icon("search"),
+        leftSection=Icon("search"),
         w=240,
     )
     saved = (
@@ -74,15 +74,14 @@ def page(queue: Queue) -> Page:
     )
     examples = [
         html.Div([html.H2("Examples and public data"), _accession_form()], className="spread"),
-        html.Div(cards, className="examples"),
+        html.Div(Markup(*cards), className="examples"),
     ]
     tools = _library_tools(search if rows else None)
     own = [html.Div([html.H2("Library"), tools], className="spread"), saved]
     # Whoever comes back has come for their own work.
     sections = [drop, *own, *examples] if rows else [drop, *examples, *own]
-    return Page(
-        "Library", [header(), html.Main(html.Div(sections, className="home"), className="scrolls")]
-    )
+    main = html.Main(html.Div(sections, className="home"), className="scrolls")
+    return Page("Library", [header(), main], charts=not rows)  # a newcomer starts with an example
 
 
 def example_page(name: str) -> Page:
@@ -90,7 +89,7 @@ def example_page(name: str) -> Page:
         raise NotFoundError("There is no example of this name. The library shows those there are.")
     title = EXAMPLES[name].title
     request = job_request({"kind": "example", "name": name}, title, urls.LIBRARY)
-    return Page(title, [header(html.H1(title))], request)
+    return Page(title, [header(html.H1(title))], request, view_of(EXAMPLES[name].method).charts)
 
 
 def register(app: Dash) -> None:

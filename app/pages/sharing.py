@@ -8,6 +8,7 @@ from dash import html
 from flask import request
 
 from genequilt.app import urls
+from genequilt.app.browser import Icon
 from genequilt.app.catalogue import Share
 from genequilt.app.context import current_library, current_settings, is_guest
 from genequilt.app.pages.frame import Asked, Dialog, ask_button, date, text_field
@@ -21,7 +22,7 @@ log = logging.getLogger("genequilt.access")
 
 
 def share_control(shown: Shown) -> Any:
-    label = [parts.icon("link"), "Share"]
+    label = [Icon("link"), "Share"]
     if current_settings().hosted and not is_guest():
         return ask_button(label, "share", "button primary", result=shown.id)
     return parts.button(label, "button primary", action="clipboard.mjs:copyLink")

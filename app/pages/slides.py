@@ -96,7 +96,7 @@ def _later(batch_id: str, batch: Batch) -> html.A | None:
     return html.A("Open the latest corrections", href=urls.slides(latest), className="button")
 
 
-def _export(batch_id: str, number: int, slide: Slide) -> html.Details:
+def _export(batch_id: str, number: int, slide: Slide) -> Any:
     names = {
         gpr_name(slide): "This slide for GenePix and limma (GPR)",
         "spots.tsv": "This slide's spots (TSV)",

@@ -4,6 +4,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 
+from genequilt.app.browser import Icon
 from genequilt.app.shown import Shown
 from genequilt.app.views import exports, parts, recipe
 
@@ -12,7 +13,7 @@ def result_tools(shown: Shown) -> list[Any]:
     search = dmc.TextInput(
         id="gene-search",
         placeholder="Find genes, or paste a list",
-        leftSection=parts.icon("search"),
+        leftSection=Icon("search"),
         size="xs",
         w=210,
     )

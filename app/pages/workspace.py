@@ -7,6 +7,7 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, dcc, html, no_update
 
 from genequilt.app import forms, urls
+from genequilt.app.browser import Icon, Markup
 from genequilt.app.context import current_library, is_guest
 from genequilt.app.library import preparation_mark
 from genequilt.app.pages.frame import Page, header, job_request
@@ -55,7 +56,7 @@ def form_page(dataset_id: str, method: str, like: str | None) -> Page:
         ratios = method == "differential" and dataset.scale in ("ratio", "log-ratio")
         advice = _HOW_TO_ANNOTATE + _OR_AGAINST_ZERO * ratios
         notice = parts.notice("First say which sample is which", advice, annotate)
-    return _workspace(recipe, [parts.icon(method), notice])
+    return _workspace(recipe, [Icon(method), notice])
 
 
 def job_page(recipe_key: str) -> Page:
@@ -129,7 +130,8 @@ def _workspace(
         html.Div(columns, className="columns"),
         dcc.Store("recipe", data=recipe.to_json()),
     ]
-    return Page(f"{view_of(recipe.method.name).label} · {entry.title}", content)
+    method = view_of(recipe.method.name)
+    return Page(f"{method.label} · {entry.title}", content, charts=method.charts)
 
 
 def _rail(recipe: Recipe) -> html.Nav:
@@ -146,11 +148,11 @@ def _rail(recipe: Recipe) -> html.Nav:
             if method in latest
             else urls.method_form(recipe.dataset, method, like)
         )
-        link = html.A([parts.icon(method), view_of(method).label], href=href, title=summary)
+        link = html.A([Icon(method), view_of(method).label], href=href, title=summary)
         if method == recipe.method.name:
             setattr(link, "aria-current", "page")
         links.append(link)
-    return html.Nav(links, className="rail")
+    return html.Nav(Markup(*links), className="rail")
 
 
 def _settings(recipe: Recipe, shown: Shown | None) -> html.Aside:

@@ -14,7 +14,7 @@ class View(NamedTuple):
 
     `suggestions` adds to the names that the method's form offers. `figures` names the exported
     figure that shows the same as a tab, where the two have different names. A method that
-    `runs_unasked` has nothing to decide beforehand.
+    `runs_unasked` has nothing to decide beforehand. `charts` says that it opens with plotly.
     """
 
     label: str
@@ -23,3 +23,4 @@ class View(NamedTuple):
     suggestions: Callable[[Dataset, Any], dict[str, list[str]]] = lambda dataset, parameters: {}
     figures: Mapping[str, str] = {}
     runs_unasked: bool = False
+    charts: bool = True

@@ -9,7 +9,7 @@ import pandas as pd
 from dash import ALL, Dash, Input, Output, State, dcc, html
 
 from genequilt.app import forms, urls
-from genequilt.app.browser import in_browser
+from genequilt.app.browser import Icon, in_browser
 from genequilt.app.context import shown_in
 from genequilt.app.printing.exhibits import exhibits
 from genequilt.app.printing.files import with_formats
@@ -41,7 +41,7 @@ _TAB_SETTINGS = ("tab", "check", "bias", "shading", "ica", "differences", "class
 
 
 def dialog() -> list[Any]:
-    opener = parts.button([parts.icon("download"), "Export"], action="exports.mjs:open")
+    opener = parts.button([Icon("download"), "Export"], action="exports.mjs:open")
     modal = dmc.Modal(id="export", title="Export", size=1080, centered=True, className="dialog")
     return [opener, modal, dcc.Store("export-view")]
 

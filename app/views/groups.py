@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import html
 
+from genequilt.app.browser import Markup
 from genequilt.app.figures.heatmap import group_colour
 from genequilt.app.figures.terms import probability
 from genequilt.app.shown import Shown
@@ -25,7 +26,7 @@ def overview(shown: Shown, process: str) -> list[Any]:
         title, rows = f"{len(found):,} of {count:,}", found or [parts.notice("No group", advice)]
     else:
         rows = [_row(shown, n, _meaning(shown, n)) for n in range(min(count, _MOST_GROUPS))]
-        title, rows = counted(count, "group"), [saved_sets.listing(shown), *rows]
+        title, rows = counted(count, "group"), [saved_sets.listing(shown), Markup(*rows)]
         if count > _MOST_GROUPS:
             more = f"{count - _MOST_GROUPS:,} more are under Export."
             rows.append(html.P(more, className="hint"))

@@ -111,7 +111,6 @@ def _display_settings(heatmap: Heatmap) -> list[Any]:
             label=label,
             data=[{"value": in_link(option), "label": option} for option in possible],
             value=[in_link(track.name) for track in chosen if track.name in possible],
-            comboboxProps={"keepMounted": False},
             maxValues=MOST_TRACKS,
             placeholder="Add" if possible else "No annotations",
             size="xs",

@@ -14,4 +14,4 @@ def panel(shown: Shown, view: Mapping[str, Any]) -> list[Any]:
     return [parts.toolbar(*controls), heatmap.viewer()]
 
 
-VIEW = View("Heatmap", panel)
+VIEW = View("Heatmap", panel, charts=False)

@@ -9,9 +9,10 @@ import numpy as np
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from genequilt.app import urls
+from genequilt.app.browser import Drawing, Icon
 from genequilt.app.context import current_library, shown_in
 from genequilt.app.figures.heatmap import group_colour, selection_colour
-from genequilt.app.figures.profiles import cell_figure, profile_figure
+from genequilt.app.figures.profiles import cell_drawing, profile_drawing
 from genequilt.app.selection import misses, selected_genes
 from genequilt.app.shown import Shown
 from genequilt.app.views import parts, saved_sets
@@ -33,7 +34,7 @@ def inspector(shown: Shown, view: Mapping[str, Any]) -> html.Aside:
         id=_PROCESS,
         value=view.get("process", ""),
         placeholder="Find a process",
-        leftSection=parts.icon("search"),
+        leftSection=Icon("search"),
         debounce=250,
         size="xs",
         className="process",
@@ -155,17 +156,19 @@ def _detail(shown: Shown, group: GeneGroup, selection: str, process: str) -> lis
     return [head, missed, saved_sets.actions(shown, group), found_in, profile, tabs]
 
 
-def _profile(shown: Shown, group: GeneGroup, selection: str) -> html.Div | None:
+def _profile(shown: Shown, group: GeneGroup, selection: str) -> Any:
     hint = "Mean of the genes, and their middle 80%"
     cell = re.fullmatch(r"cells:(\d+)", selection)
     if cell and int(cell[1]) < len(shown.result.fit.hits):
-        figure, hint = cell_figure(shown.result, int(cell[1])), f"{hint}. Dotted: the cell itself"
+        drawing = cell_drawing(shown.result, int(cell[1]))
+        hint += ". Dotted: the cell itself"
     elif len(group.rows):
         colour = selection_colour(group, shown.result.groups)
-        figure = profile_figure(shown.result.dataset, group.rows, colour)
+        drawing = profile_drawing(shown.result.dataset, group.rows, colour)
     else:
         return None
-    return html.Div(parts.chart(figure), className="profile", title=hint)
+    plot = html.Div(Drawing("profile.mjs", drawing, "fills"), className="profile", role="img")
+    return parts.labelled(plot, hint)
 
 
 def _whereabouts(shown: Shown, group: GeneGroup) -> html.Div | None:

@@ -81,4 +81,4 @@ def _profiles(shown: Shown) -> list[Any]:
     ]
 
 
-VIEW = View("k-means", panel, register, figures={"count": "choice_of_k"})
+VIEW = View("k-means", panel, register, figures={"count": "choice_of_k"}, charts=False)

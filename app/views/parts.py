@@ -7,7 +7,7 @@ import dash_ag_grid as dag
 import dash_mantine_components as dmc
 from dash import dcc, html
 
-from genequilt.app import urls
+from genequilt.app.browser import Fold, Icon
 from genequilt.app.figures import style
 from genequilt.app.figures.annotations import Colouring
 from genequilt.app.figures.style import Figure
@@ -41,7 +41,7 @@ def button(content: Any, kind: str = "button", **data: Any) -> Any:
 
 
 def icon_button(name: str, label: str, **data: Any) -> Any:
-    control = labelled(button(icon(name), "icon-button", **data), label)
+    control = labelled(button(Icon(name), "icon-button", **data), label)
     control.title = label
     return control
 
@@ -50,12 +50,6 @@ def labelled(component: Any, label: str) -> Any:
     """Name a control that has no text of its own, for screen readers."""
     setattr(component, "aria-label", label)
     return component
-
-
-def icon(name: str) -> html.Span:
-    return html.Span(
-        className="icon", style={"maskImage": f"url({urls.asset(f'icons/{name}.svg')})"}
-    )
 
 
 def chart(
@@ -119,7 +113,7 @@ def choice(
         allowDeselect=False,
         size="xs",
         w=width,
-        comboboxProps={"width": "max-content", "position": "bottom-start", "keepMounted": False},
+        comboboxProps={"width": "max-content", "position": "bottom-start"},
     )
 
 
@@ -130,11 +124,11 @@ def tabs(options: Mapping[str, str], view: Mapping[str, Any], name: str = "tab")
     return dmc.SegmentedControl(id={"display": name}, data=data, value=chosen, size="xs")
 
 
-def popover(icon_name: str, label: str, content: Sequence[Any], kind: str = "") -> html.Details:
+def popover(icon_name: str, label: str, content: Sequence[Any], kind: str = "") -> Fold:
     """Controls behind a button. They stay open until a click elsewhere, or Escape."""
-    opener = html.Summary([icon(icon_name), label], className="button")
+    opener = html.Summary([Icon(icon_name), label], className="button")
     inside = html.Div(list(content), className="card")
-    return html.Details([opener, inside], className=f"popover {kind}")
+    return Fold(opener, inside, f"popover {kind}")
 
 
 def toolbar(*items: Any) -> html.Div:

@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, html
 
 from genequilt.app import urls
+from genequilt.app.browser import Icon
 from genequilt.app.context import shown_in
 from genequilt.app.figures.recipes import settings_in_words
 from genequilt.app.views import parts
@@ -13,7 +14,7 @@ from genequilt.core.export import methods_paragraph
 
 
 def dialog() -> list[Any]:
-    opener = html.Button([parts.icon("recipe"), "Recipe"], id="show-recipe", className="button")
+    opener = html.Button([Icon("recipe"), "Recipe"], id="show-recipe", className="button")
     title = "How this result was made"
     return [opener, dmc.Modal(id="recipe-dialog", title=title, size=680, className="dialog")]
 

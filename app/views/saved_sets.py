@@ -10,6 +10,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
 from dash.exceptions import PreventUpdate
 
 from genequilt.app import urls
+from genequilt.app.browser import Icon
 from genequilt.app.catalogue.entries import SelectionEntry
 from genequilt.app.context import is_guest, shown_in
 from genequilt.app.selection import selected_genes, selection_of, stored
@@ -77,9 +78,7 @@ def register(app: Dash) -> None:
 
 def _row(entry: SelectionEntry) -> html.Div:
     content = [html.B(entry.title), html.Span(f"{entry.genes:,}"), html.Small("Saved set")]
-    forget: Any = html.Button(
-        parts.icon("close"), id={"forget-set": entry.id}, className="icon-button"
-    )
+    forget: Any = html.Button(Icon("close"), id={"forget-set": entry.id}, className="icon-button")
     forget.title = "Take it off this list. Links to it still open."
     parts.labelled(forget, f"Forget {entry.title}")
     return html.Div([parts.button(content, "saved", select=f"set:{entry.id}"), forget])

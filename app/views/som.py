@@ -94,4 +94,4 @@ def _marks(scope: dict[str, Any], selection: str) -> list[int]:
     return np.unique(shown.result.fit.cells[group.rows]).tolist() if group else []
 
 
-VIEW = View("SOM", panel, register)
+VIEW = View("SOM", panel, register, charts=False)

@@ -8,6 +8,7 @@ import numpy as np
 from dash import html
 
 from genequilt.app import urls
+from genequilt.app.browser import Markup
 from genequilt.app.figures.terms import probability
 from genequilt.app.selection import overlap_of
 from genequilt.app.shown import Shown
@@ -84,7 +85,7 @@ def term_list(shown: Shown, group: GeneGroup, view: dict[str, Any], process: str
         f" {enrichment.universe_size:,} annotated genes"
     )
     actions = html.Div([html.Span(tally, className="hint"), download], className="actions")
-    return [html.Div(rows, className="scrolls"), actions]
+    return [Markup(html.Div(rows, className="scrolls"), actions)]
 
 
 def _term_row(

@@ -187,19 +187,31 @@ def _shared_counts(a: _Block, b: _Block) -> Floats:
 
 @simd_kernel
 def _correlate_with_gaps(products: Floats, a: _Block, b: _Block, centre: bool) -> None:
-    a_sums, a_squares = _sums_where_shared(a, b)
-    b_sums, b_squares = _sums_where_shared(b, a)
-    counts = _shared_counts(a, b)
-    fewest = min(FEWEST_SHARED, a.points.shape[1])
-    for i in range(products.shape[0]):
-        for j in range(products.shape[1]):
-            share = 1 / max(counts[i, j], 1.0) if centre else 0.0
-            a_spread = a_squares[j, i] - a_sums[j, i] ** 2 * share
-            b_spread = b_squares[i, j] - b_sums[i, j] ** 2 * share
-            covariance = products[i, j] - a_sums[j, i] * b_sums[i, j] * share
-            known = (counts[i, j] >= fewest) & (min(a_spread, b_spread) > _NO_VARIANCE)
-            correlation = covariance / np.sqrt(max(a_spread * b_spread, _NO_VARIANCE**2))
-            products[i, j] = correlation if known else 0.0
+    """A row at a time, so that its sums stay in the cache and every loop runs along memory."""
+    across_sums, across_squares = _sums_where_shared(a, b)
+    width, partners = a.points.shape[1], len(b.points)
+    fewest, b_counts = min(FEWEST_SHARED, width), width - np.diff(b.gap_starts)
+    counts, a_sums, a_squares = np.empty(partners), np.empty(partners), np.empty(partners)
+    b_sums, b_squares = np.empty(partners), np.empty(partners)
+    for i in range(len(products)):
+        for j in range(partners):
+            a_sums[j], a_squares[j] = across_sums[j, i], across_squares[j, i]
+        for j in range(partners):
+            counts[j], b_sums[j], b_squares[j] = b_counts[j], b.sums[j], b.squares[j]
+        for gap in a.gaps[a.gap_starts[i] : a.gap_starts[i + 1]]:
+            values, present = b.columns[gap], b.present_columns[gap]
+            for j in range(partners):
+                counts[j] -= present[j]
+                b_sums[j] -= values[j]
+                b_squares[j] -= values[j] * values[j]
+        row = products[i]
+        for j in range(partners):
+            share = centre / max(counts[j], 1.0)
+            a_spread = a_squares[j] - a_sums[j] * a_sums[j] * share
+            b_spread = b_squares[j] - b_sums[j] * b_sums[j] * share
+            covariance = row[j] - a_sums[j] * b_sums[j] * share
+            known = (counts[j] >= fewest) & (min(a_spread, b_spread) > _NO_VARIANCE)
+            row[j] = known * covariance / np.sqrt(max(a_spread * b_spread, _NO_VARIANCE**2))
 
 
 @simd_kernel

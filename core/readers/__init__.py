@@ -33,7 +33,7 @@ from genequilt.core.readers.text import Text, read_text
 
 __all__ = ["Dialogue", "ReadOptions", "read_dataset", "read_file", "read_files"]
 
-_OPENING = 1_000_000
+_OPENING_LINES, _OPENING_CHARACTERS = 200, 1_000_000
 _READERS = (
     (gct.SIGNATURE, gct.read_gct),
     (res.SIGNATURE, res.read_res),
@@ -134,12 +134,13 @@ def _refuse_scanner_kind(name: str, kind: str) -> None:
 
 
 def _reader(text: Text) -> Callable[[Text, Dialogue], Dataset]:
+    opening = "".join(text.content[:_OPENING_CHARACTERS].splitlines(True)[:_OPENING_LINES])
     for signature, reader in _READERS:
-        if signature.search(text.content, 0, _OPENING):
+        if signature.search(opening):
             return reader
     _refuse_scanner_kind(text.name, kind_of_text(text.content))
     for signature, reason in _NOT_MATRICES.items():
-        if signature.search(text.content, 0, _OPENING):
+        if signature.search(opening):
             raise InputError(f"{text.name} is {reason}")
     return read_matrix
 

@@ -29,12 +29,17 @@ class Survey:
         self.columns = range(len(table.header))
         unlabelled = [c for c in self.columns[1:] if not self._is_labelled_annotation(c)]
         self.notation = find_notation(table, self.block, unlabelled, dialogue)
-        self.values, self.words = parse_numbers(self.block, self.columns, self.notation)
+        shape = len(self.block.lines), len(self.columns)
+        self.values, self.words = np.empty(shape, order="F"), np.empty(shape, bool, order="F")
+        # Apart, since one word sends all the cells beside it the slow way.
+        for part in filter(None, (unlabelled, sorted({*self.columns} - {*unlabelled}))):
+            numbers = parse_numbers(self.block, part, self.notation)
+            self.values[:, part], self.words[:, part] = numbers
         known = np.isfinite(self.values)
         sizes = np.abs(np.where(known, self.values, 0))
         self.counts = np.count_nonzero(known, axis=0)
         self.blank: Mask = np.asarray((~self.words & np.isnan(self.values)).all(axis=0))
-        self.whole = (sizes % 1 == 0).all(axis=0)
+        self.whole = (sizes == np.floor(sizes)).all(axis=0)
         self.largest = sizes.max(axis=0)
         self.numeric = [self._is_numeric(column) for column in self.columns]
 

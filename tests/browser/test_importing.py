@@ -68,5 +68,5 @@ def test_a_geo_accession(open_page, tmp_path, monkeypatch):
             steps.field(page, "GEO accession").fill("GSE7")
             page.keyboard.press("Enter")
             steps.choose(page, "GEO platform", "GPL1234")
-            expect(page.get_by_role("gridcell", name="TP53").first).to_be_visible()
+            expect(page.get_by_role("cell", name="TP53").first).to_be_visible()
             page.close()

@@ -81,7 +81,7 @@ def test_a_link_shows_the_same_view_after_a_restart_without_the_cache(open_page,
         steps.display(page, "Colours", "Green to red")
         page.locator(".group", has_text="salt response").click()
         expect(page.locator(".term")).to_have_count(1)
-        expect(page.locator(".profile .scatter").first).to_be_attached()  # plotly has arrived
+        expect(page.locator(".profile canvas[width]")).to_be_attached()
         page.locator("#heatmap").press("+")
         expect(page).to_have_url(re.compile("rows=32-128"))
         link = steps.share(page)
@@ -97,8 +97,7 @@ def test_a_link_shows_the_same_view_after_a_restart_without_the_cache(open_page,
             f"before => document.querySelector('#heatmap canvas') && {picture} === before",
             arg=before,
         )
-        # Or the server would stop under the page while it fetches plotly.
-        expect(colleague.locator(".profile .scatter").first).to_be_attached()
+        steps.settle(colleague)  # or the server would stop under the page
 
 
 def test_an_untouched_result_shares_a_link_that_later_choices_do_not_change(
