@@ -20,6 +20,9 @@ from genequilt.app.shell import Shell
 from genequilt.core.enrichment import Enrichment
 from genequilt.core.examples import BUNDLED_GENE_SETS, bundled_gene_sets
 
+# Warming up would slow the page that the browser asks for at the start.
+_FIRST_PAGE_SECONDS = 0.7
+
 
 def create_app(settings: Settings) -> tuple[dash.Dash, JobManager]:
     library = Library.open(settings.data_dir)
@@ -27,6 +30,7 @@ def create_app(settings: Settings) -> tuple[dash.Dash, JobManager]:
     library.store.sweep()
     jobs = JobManager(library, settings)
     server = _server(library, settings)
+    server.extensions["jobs"] = jobs
     app = Shell(
         __name__,
         server=server,  # type: ignore[arg-type]
@@ -46,7 +50,9 @@ def create_app(settings: Settings) -> tuple[dash.Dash, JobManager]:
         pages.register(app, jobs)
     gate.register(app)
     server.wsgi_app = mounting.under(settings.prefix, server.wsgi_app)  # type: ignore[method-assign,assignment]
-    threading.Thread(target=warm_up, daemon=True).start()
+    warming = threading.Timer(_FIRST_PAGE_SECONDS, warm_up)
+    warming.daemon = True
+    warming.start()
     return app, jobs
 
 

@@ -24,7 +24,7 @@ export function showCard(state, title = "", text = "", fraction = 0) {
 
 export function watch(request) {
   watched = request;
-  following = null;
+  following = request.follow;
   showCard("running", request.title, "Starting");
   ask();
 }
@@ -84,6 +84,6 @@ export function cancel() {
   if (watched) dash_clientside.set_props("job-cancel", { data: { task: watched.task, attempt } });
 }
 
-export const retry = () => watch(failed);
+export const retry = () => watch({ ...failed, follow: null });
 
 export const close = () => go(failed.back, { replace: true });

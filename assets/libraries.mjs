@@ -43,3 +43,11 @@ function defer(library, namespace, names) {
 
 defer("charts", "dash_core_components", ["Graph", "Download"]).Store = () => null; // in memory, it is only its props
 defer("grids", "dash_ag_grid", ["AgGrid"]).AgGrid.dashRenderType = true;
+
+/** A browser compiles a function when it is first called, which doubles the time of the first chart. */
+export function rehearse() {
+  if (document.querySelector(".chart") || rehearse.done) return;
+  rehearse.done = true;
+  const traces = [{ y: [1, 2] }, { type: "bar", y: [1] }, { type: "heatmap", z: [[1]] }];
+  Plotly.newPlot(document.createElement("div"), traces).then(Plotly.purge);
+}

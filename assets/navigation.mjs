@@ -1,9 +1,10 @@
 // Moving between pages. Dash's own router would rebuild the page whenever the view in the link changed.
 import { onResultPage } from "./address.mjs";
 import * as jobs from "./jobs.mjs";
-import { load } from "./libraries.mjs";
+import { load, rehearse } from "./libraries.mjs";
 
 const QUIET_MS = 300;
+const OPENED_AT = location.href.split("#")[0];
 
 let visit = 0;
 let preloading;
@@ -22,7 +23,7 @@ export function reopen() {
 
 export function arrive({ title, job, link, charts }) {
   // The first page comes with the layout, unless the browser withheld its address or cut it short.
-  if (!visit && link !== location.href.split("#")[0]) return reopen();
+  if (!visit && link !== OPENED_AT) return reopen();
   document.title = `${title} · genequilt`;
   clearTimeout(preloading);
   if (job) jobs.watch(job);
@@ -30,7 +31,7 @@ export function arrive({ title, job, link, charts }) {
 }
 
 // A failure is reported when the library is needed.
-const preload = (library) => load(library).catch(() => {});
+const preload = (library) => load(library).then(library === "charts" ? rehearse : null, () => {});
 
 /** Where a callback sends the user. With a job, the page stays up until the job is done. */
 export function depart({ link, replace, job }) {

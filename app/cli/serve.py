@@ -1,5 +1,6 @@
 """The commands that start the dashboard, and a worker for its jobs."""
 
+import gc
 import os
 import signal
 import socket
@@ -24,6 +25,7 @@ def serve(no_browser: bool, **flags: Any) -> None:
     if not settings.broker:
         _warm_up(settings)  # in another process, while this one loads the dashboard
 
+    gc.disable()  # all that the libraries make as they load is there to stay
     import waitress
 
     from genequilt.app.access.policy import settled
@@ -32,6 +34,8 @@ def serve(no_browser: bool, **flags: Any) -> None:
     from genequilt.app.server import create_app
     from genequilt.core.readers.limits import MOST_BYTES
 
+    gc.freeze()
+    gc.enable()
     library = Library.open(settings.data_dir)
     settings = settled(settings, library)
     listener = _listen(settings)

@@ -34,17 +34,16 @@ class JobManager(DiskcacheManager):
         self._holding = threading.Semaphore(settings.threads // _THREADS_PER_HELD_POLL)
         self.queue = Queue(settings, journal, _runner(library, settings))
 
+    def start(self, task: dict[str, Any]) -> Job:
+        return self.queue.ask(task, visitor().name, known_outcome(self._library, task))
+
     def close(self) -> None:
         self.queue.close()
 
     @override
     def build_cache_key(self, fn: Any, args: Any, *_: Any, **__: Any) -> str:
         """A page that is following a job names it, so that one which has failed is not rerun."""
-        task = args[0]["task"]
-        followed = self.queue.find(args[0].get("follow"))
-        return (
-            followed or self.queue.ask(task, visitor().name, known_outcome(self._library, task))
-        ).id
+        return (self.queue.find(args[0].get("follow")) or self.start(args[0]["task"])).id
 
     @override
     def make_job_fn(self, fn: Callable[..., Outcome], progress: Any, key: Any = None) -> Any:

@@ -1,6 +1,9 @@
 """Importing this loads all that a job needs, and compiles the kernels if that has not been done."""
 
+# ruff: noqa: E402
 import gc
+
+gc.disable()  # all that the libraries make as they load is there to stay
 
 import numpy as np
 import pandas as pd
@@ -14,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from genequilt import core
 from genequilt.app.figures import tiles
-from genequilt.app.jobs import tasks  # noqa: F401
+from genequilt.app.jobs import supervisor  # noqa: F401
 from genequilt.core.examples import BUNDLED_GENE_SETS, bundled_gene_sets
 from genequilt.core.methods import SUMMARIES, method_named
 from genequilt.core.methods.ica.likelihood import maximize_likelihood
@@ -53,3 +56,4 @@ for _name in BUNDLED_GENE_SETS:
     bundled_gene_sets(_name).positions([])
 # A collection in a job would otherwise touch, and so copy, every page of the parent.
 gc.freeze()
+gc.enable()

@@ -10,7 +10,7 @@ import sys
 from typing import Any
 
 CONTEXT: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
-CONTEXT.set_forkserver_preload(["genequilt.app.jobs.supervisor", "genequilt.app.jobs.preload"])
+CONTEXT.set_forkserver_preload(["genequilt.app.jobs.preload"])
 
 
 def warm_up() -> None:

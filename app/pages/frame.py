@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import dash_mantine_components as dmc
 from dash import html
+from flask import current_app
 
 from genequilt.app import urls
 from genequilt.app.browser import Icon, logo_address
 from genequilt.app.context import current_settings, is_guest
+from genequilt.app.jobs.manager import JobManager
 from genequilt.app.views import parts
 from genequilt.app.visitor import visitor
 
@@ -18,7 +20,7 @@ type Asked = Mapping[str, str]
 
 
 class Page(NamedTuple):
-    """`job` is started and watched once the page is up.
+    """`job` is watched once the page is up.
 
     Loading plotly freezes a page for up to a second. It is done ahead only if `charts` come next.
     """
@@ -52,8 +54,9 @@ def date(seconds: float) -> str:
 
 
 def job_request(task: dict[str, Any], title: str, back: str) -> dict[str, Any]:
-    """`back` is where the page goes if the job is cancelled."""
-    return {"task": task, "title": title, "back": back}
+    """Starts the job, for the page to follow. `back` is where it goes if the job is cancelled."""
+    jobs: JobManager = current_app.extensions["jobs"]
+    return {"task": task, "follow": jobs.start(task).id, "title": title, "back": back}
 
 
 def header(subject: Any = None, *tools: Any) -> html.Header:

@@ -25,7 +25,7 @@ from genequilt.core.readers import ReadOptions
 from genequilt.core.recipe import Recipe
 from genequilt.core.scale import LOGGED, SCALE_LABELS
 
-_PREVIEW_ROWS, _PREVIEW_SAMPLES, _PREVIEW_ANNOTATIONS = 30, 40, 3
+_PREVIEW_ROWS, _PREVIEW_SAMPLES, _PREVIEW_ANNOTATIONS = 30, 24, 3
 _FIRST_STEPS = {"hierarchical": "Accept and cluster", "quality": "Accept and check quality"}
 _ORGANISMS = {"yeast-go": "Yeast", "human-go": "Human"}
 

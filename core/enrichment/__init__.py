@@ -1,8 +1,9 @@
 """Which gene sets a group holds more of than chance would give."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -57,11 +58,7 @@ class Enrichment:
         self._gene_of_row = np.full(len(genes), -1)
         self._gene_of_row[matched] = inverse
         self._names = genes[self.match.column].to_numpy(dtype=object)[matched[first]]
-        ones = np.ones(len(sets.members), dtype=np.int8)
-        shape = (len(sets.genes), len(sets.terms))
-        self._terms_of_gene = sparse.csc_array((ones, sets.members, sets.starts), shape).tocsr()[
-            universe
-        ]
+        self._terms_of_gene = _memberships(sets)[universe]
         self.term_sizes = np.bincount(self._terms_of_gene.indices, minlength=len(sets.terms))
         self._tests = int(np.count_nonzero(self.term_sizes))
         self._log_factorials = log_factorials_up_to(self.universe_size)
@@ -155,3 +152,10 @@ class Enrichment:
             f" tail, against the {self.universe_size:,} analysed genes with an annotation, and"
             " p-values were adjusted within each group by the Benjamini-Hochberg method."
         )
+
+
+@lru_cache(maxsize=4)
+def _memberships(sets: GeneSets) -> Any:
+    """Genes x terms."""
+    ones, shape = np.ones(len(sets.members), dtype=np.int8), (len(sets.genes), len(sets.terms))
+    return sparse.csc_array((ones, sets.members, sets.starts), shape).tocsr()

@@ -62,6 +62,13 @@ def _joined(
 
 @simd_kernel
 def _catch_up(row: Floats, cluster: int, history: _History, rule: int, done: int) -> None:
+    if done - history.replayed[cluster] > len(row) // 64:
+        # Memory is read much faster in order than as the merges hop about. The diagonal is
+        # infinite, so this only brings the row into the cache.
+        total = 0.0
+        for position in range(0, len(row), 8):
+            total += row[position]
+        row[cluster] += total
     # With the rule a constant, each copy of the loop is compiled without the choice inside it.
     if rule == _AVERAGE:
         _replay(row, cluster, history, _AVERAGE, done)
