@@ -1,7 +1,8 @@
 """A stored result as one link shows it: with a grouping, a sample sheet and gene sets."""
 
+import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -21,6 +22,7 @@ class Shown:
     result: Result[Any]
     sheet: str
     gene_sets: str
+    _testing: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     @property
     def view(self) -> dict[str, Any]:
@@ -35,8 +37,13 @@ class Shown:
     def enrichment(self) -> Enrichment:
         return _enrichment(self.library, self.id, self.gene_sets)
 
-    @cached_property
+    @property
     def best_terms(self) -> list[str]:
+        with self._testing:  # the callbacks of a new page all ask at once
+            return self._best_terms
+
+    @cached_property
+    def _best_terms(self) -> list[str]:
         return self.enrichment.best_terms(self.result.groups)
 
 

@@ -17,18 +17,22 @@ export class Surface {
   redraw() {
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
-      if (!this.element.isConnected) return this.observers.forEach((observer) => observer.disconnect());
-      const { clientWidth: width, clientHeight: height } = this.element;
-      if (!width || !height) return;
-      const styles = getComputedStyle(this.element);
-      const theme = Object.fromEntries(THEME.map((name) => [name, styles.getPropertyValue(`--${name}`).trim()]));
-      theme.dark = document.documentElement.dataset.mantineColorScheme === "dark";
-      this.canvas.width = Math.round(width * devicePixelRatio);
-      this.canvas.height = Math.round(height * devicePixelRatio);
-      this.context.scale(devicePixelRatio, devicePixelRatio);
-      this.context.textBaseline = "middle";
-      this.paint(this.context, width, height, theme);
+      this.draw();
     });
+  }
+
+  draw() {
+    if (!this.element.isConnected) return this.observers.forEach((observer) => observer.disconnect());
+    const { clientWidth: width, clientHeight: height } = this.element;
+    if (!width || !height) return;
+    const styles = getComputedStyle(this.element);
+    const theme = Object.fromEntries(THEME.map((name) => [name, styles.getPropertyValue(`--${name}`).trim()]));
+    theme.dark = document.documentElement.dataset.mantineColorScheme === "dark";
+    this.canvas.width = Math.round(width * devicePixelRatio);
+    this.canvas.height = Math.round(height * devicePixelRatio);
+    this.context.scale(devicePixelRatio, devicePixelRatio);
+    this.context.textBaseline = "middle";
+    this.paint(this.context, width, height, theme);
   }
 
   /** Where an event happened, in the canvas's own pixels. */

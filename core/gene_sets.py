@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from genequilt.core.arrays import Indices
 from genequilt.core.wording import listed
@@ -58,15 +60,19 @@ class GeneSets:
 
     def positions(self, names: list[str]) -> Indices:
         """Where each name stands in `genes`, or -1: verbatim first, then ignoring case."""
-        exact, folded = self._lookups
-        found = (exact[name] if name in exact else folded.get(name.upper(), -1) for name in names)
-        return np.fromiter(found, np.int64, len(names))
+        known, positions = self._known_names
+        sought = pa.array(names, pa.string())
+        folded = pc.index_in(pc.utf8_upper(sought), pc.utf8_upper(known))
+        found = pc.coalesce(pc.index_in(sought, known), folded).fill_null(-1)
+        return np.append(positions, -1)[np.asarray(found, dtype=np.int64)]
 
     @cached_property
-    def _lookups(self) -> tuple[dict[str, int], dict[str, int]]:
+    def _known_names(self) -> tuple[Any, Indices]:
+        """Genes and then aliases, with their positions in `genes`."""
         own = {gene: position for position, gene in enumerate(self.genes)}
-        exact = {alias: own[gene] for alias, gene in self.aliases.items() if gene in own} | own
-        return exact, {name.upper(): position for name, position in exact.items()}
+        named = {alias: own[gene] for alias, gene in self.aliases.items() if gene in own} | own
+        positions = np.fromiter(reversed(named.values()), np.int64)
+        return pa.array(list(reversed(named)), pa.string()), positions
 
 
 class Match(NamedTuple):

@@ -46,8 +46,9 @@ class Heatmap {
 
   update(layout, settings) {
     Object.assign(this, settings);
-    if (layout !== this.layout) this.load(layout);
-    this.surface.redraw();
+    if (layout === this.layout) return this.surface.redraw();
+    this.load(layout);
+    this.surface.draw(); // which asks for the tiles a frame sooner
   }
 
   load(layout) {
