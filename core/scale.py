@@ -71,22 +71,29 @@ def _is_logged_abundance(rows: Floats, low: float, median: float, high: float) -
 
 def _high_genes_are_steadier(rows: Floats) -> bool:
     """Unlogged, a gene's spread grows at least in proportion to its mean. Logged, it does not."""
-    varied = rows[(rows > 0).all(axis=1) & np.isfinite(rows).all(axis=1)]
-    varied = varied[np.ptp(varied, axis=1) > 0]
+    varied = _measured(rows)
+    least, most = np.nanmin(varied, axis=1), np.nanmax(varied, axis=1)
+    varied = varied[(least > 0) & (most > least)]
     if len(varied) < _TELLING_GENES:
         return False
-    means = varied.mean(axis=1)
-    tenths = np.array_split(np.log(varied.std(axis=1) / means)[np.argsort(means)], 10)
+    means, spreads = np.nanmean(varied, axis=1), np.nanstd(varied, axis=1, ddof=1)
+    tenths = np.array_split(np.log(spreads / means)[np.argsort(means)], 10)
     middle, top = np.concatenate(tenths[3:7]), tenths[9]
     error = np.sqrt(middle.var() / len(middle) + top.var() / len(top))
     return bool(middle.mean() - top.mean() > 0.1 + 2 * error)
 
 
 def _genes_keep_their_level(rows: Floats) -> bool:
-    complete = rows[np.isfinite(rows).all(axis=1)]
-    if len(complete) < 2 or rows.shape[1] < 2:
+    measured = _measured(rows)
+    if len(measured) < 2:
         return False
-    return bool(complete.var(axis=1, ddof=1).mean() < 0.25 * complete.var())
+    return bool(np.nanvar(measured, axis=1, ddof=1).mean() < 0.25 * np.nanvar(measured))
+
+
+def _measured(rows: Floats) -> Floats:
+    """The genes with a value in half the samples, and two at least. Few may have them all."""
+    known = np.isfinite(rows)
+    return np.where(known, rows, np.nan)[known.sum(axis=1) >= max(2, rows.shape[1] / 2)]
 
 
 def _is_fold_size(rows: Floats, lowest: float, low: float, median: float, high: float) -> bool:

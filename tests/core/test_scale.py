@@ -93,3 +93,12 @@ def test_published_intensities_as_logs_of_one_more(public_data, name):
     linear = 2**dataset.values if dataset.scale == "log-intensity" else dataset.values
     for median in 0.5, 1, 2:
         assert guess_scale(np.log2(1 + median * linear / np.median(linear))) == "log-intensity"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_gaps_in_nearly_every_gene_do_not_hide_the_scale(seed):
+    generator = np.random.default_rng(seed)
+    levels, changes = generator.normal(size=(2000, 1)), generator.normal(size=(2000, 60))
+    gaps = np.where(generator.random(changes.shape) < 0.15, np.nan, 0)
+    assert guess_scale(np.log2(1 + np.exp(levels + 0.4 * changes)) + gaps) == "log-intensity"
+    assert guess_scale(2 ** (0.4 * levels + 0.4 * changes) + gaps) == "ratio"
