@@ -104,6 +104,11 @@ class SlideBox:
             raise BinnedError("These slides were deleted. They can be restored from the bin.")
         return batch
 
+    def refuse_binned(self, slide_id: str) -> None:
+        live = self.latest()
+        if not any(slide_id in b.slides and b.series in live for b in self.versions().values()):
+            raise NotFoundError("This slide is not in the library. It may be in the bin.")
+
     def versions(self) -> dict[str, Batch]:
         """Every batch by its id, from the oldest to the newest."""
         ids = (folder.name for folder in records_in(self.batches.root))

@@ -26,6 +26,12 @@ def _box() -> SlideBox:
     return SlideBox(current_library())
 
 
+@routes.before_request
+def refuse_binned() -> None:
+    if slide_id := (request.view_args or {}).get("slide_id"):
+        _box().refuse_binned(slide_id)
+
+
 @routes.get(urls.slide_data("<slide_id>", "tiles/<int(max=12):level>/<int:down>/<int:across>"))
 def tile(slide_id: str, level: int, down: int, across: int) -> Response:
     scan, slide = _box().pixels(slide_id), _box().slide(slide_id)[0]

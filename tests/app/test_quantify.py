@@ -17,6 +17,7 @@ from genequilt.app.slides import SlideBox
 from genequilt.app.uploads import Upload
 from genequilt.app.visitor import ForbiddenError, Visitor, acting_as
 from genequilt.core.scans.simulation import Design, simulate
+from tests.lab import served, visit
 from tests.slides import write_gal, write_pair
 
 CONTRACT = "block row column x y red red_background green green_background flag"
@@ -127,3 +128,15 @@ def test_emptying_the_bin_removes_slides_but_no_scan_that_others_use(measured, t
     assert box.scan(box.slides.load(first.slides[0]).manifest["scan"])
     delete_for_good("twin")
     assert not list(box.library.root.rglob("manifest.json"))
+
+
+def test_the_pictures_of_a_slide_in_the_bin_are_not_served(measured, tmp_path):
+    folder, _, _, link = measured
+    box = SlideBox(Library.open(shutil.copytree(folder / "library", tmp_path / "library")))
+    slide = box.batch(link.split("/")[-1]).slides[0]
+    paths = [f"/api/slides/{slide}/{name}" for name in ("tiles/0/0/0", "spots", "outlines/0")]
+    with served(box.library) as app:
+        for binned, status in ((True, 404), (False, 200)):
+            for series in box.latest(binned=not binned):
+                box.set_binned(series, binned)
+            assert {visit(app).get(path).status_code for path in paths} == {status}
