@@ -173,6 +173,8 @@ def test_a_guest_opens_no_other_page(lab):
     ]
     for page in pages:
         assert lab.owner.open(page) != "This link cannot be opened", page
+        if job := lab.owner.props["arrival"]["data"]["job"]:
+            lab.owner.run(job["task"])  # or it would change the library during another test
         assert guest.open(page) == "This link cannot be opened", page
         assert guest.props["arrival"]["data"]["job"] is None
 
@@ -268,3 +270,17 @@ def test_a_guests_token_stays_out_of_the_log(lab, caplog):
         visit(lab.app, link).get("")
     assert f"link:{link[8:14]} GET" in caplog.text
     assert link[8:] not in caplog.text
+
+
+def test_the_page_in_a_guests_layout_is_only_ever_the_shared_one(lab):
+    guest = visit(lab.app, lab.links["hierarchical"])
+
+    def layout(path):
+        return guest.get("/_dash-layout", headers={"Referer": f"http://localhost{path}"})
+
+    assert b"heatmap-layout" in layout(f"{guest.base}/result/{lab.results['hierarchical']}").data
+    others = [f"/result/{lab.hidden.sibling}", f"/job/{lab.hidden.recipe}", "/example/yeast", "/"]
+    for base, path in product(("", guest.base), others):
+        response = layout(base + path)
+        assert b"opens one result" in response.data
+        assert_tells_nothing(lab, response, path)

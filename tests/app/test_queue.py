@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from genequilt.app.jobs import manager
 from genequilt.app.jobs.journal import Journal
 from genequilt.app.jobs.queue import Queue
 from genequilt.app.jobs.supervisor import CANCELLED
@@ -96,3 +97,16 @@ def test_the_journal_is_made_again_if_the_cache_is_deleted(runs):
     shutil.rmtree(runs.library.cache_dir())
     job = queue.ask({"n": 0}, "a")
     assert [entry["id"] for entry in Journal(runs.library).entries()] == [job.id]
+
+
+@pytest.mark.parametrize(("threads", "held"), [(8, True), (1, False)])
+def test_a_poll_waits_for_the_jobs_end_unless_threads_are_few(runs, monkeypatch, threads, held):
+    monkeypatch.setattr(manager, "_HELD_SECONDS", 60)
+    monkeypatch.setattr(manager, "_runner", lambda *_: runs.run)
+    jobs = manager.JobManager(runs.library, Settings(threads=threads))
+    runs.queues.append(jobs.queue)
+    job = jobs.start({"kind": "test", "n": 7})
+    if held:
+        threading.Timer(0.05, runs.may_end.release).start()
+    answer = jobs.get_result(job.id, job.id)
+    assert answer == {"link": "7"} if held else answer["later"] > 0

@@ -422,3 +422,30 @@ def test_two_people_who_edit_the_samples_at_once_keep_both_edits(dashboard, libr
     samples = library.store.with_sheet(library.store.load_dataset(entry.id), sheet).samples
     assert samples["dose"][:3].tolist() == ["edit0", "edit1", "1"]
     assert samples.loc[0, ["new0", "new1"]].tolist() == ["x", "x"]
+
+
+def test_the_profile_tells_each_samples_mean(open_page, link, tree):
+    page = open_page(f"{link}?select=group:1")
+    steps.wait_for_heatmap(page)
+    box, genes = steps.box_of(page, ".profile canvas"), tree.dataset.values[tree.groups[0].rows]
+    step = page.evaluate("document.querySelector('.profile > div').plot.step")
+    for sample in (0, 3, SAMPLES - 1):
+        from_right = 4 + (SAMPLES - sample - 0.5) * step
+        page.mouse.move(box["x"] + box["width"] - from_right, box["y"] + 20)
+        mean = f"Mean {np.nanmean(genes[:, sample]):.2f}".replace("-", "−")
+        expect(page.locator(".profile .tooltip div")).to_contain_text(
+            [tree.dataset.sample_ids[sample], mean]
+        )
+
+
+def test_a_link_builds_its_page_once_and_loads_no_chart_library(open_page, link):
+    page = open_page(f"{link}?select=group:1")
+    steps.wait_for_heatmap(page)
+    assert not [r.url for r in page.requests if "plotly" in r.url]
+    assert not [r for r in page.requests if "page.children" in (r.post_data or "")]
+    assert sum(r.url.endswith("_dash-layout") for r in page.requests) == 1
+
+
+def test_a_link_too_long_for_a_referrer_still_opens(open_page, link):
+    page = open_page(f"{link}?select=group:2&unused={'x' * 5000}")
+    expect(title(page)).to_contain_text("Cluster 2")

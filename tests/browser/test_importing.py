@@ -70,3 +70,15 @@ def test_a_geo_accession(open_page, tmp_path, monkeypatch):
             steps.choose(page, "GEO platform", "GPL1234")
             expect(page.get_by_role("cell", name="TP53").first).to_be_visible()
             page.close()
+
+
+def test_the_preview_shows_values_gaps_and_names_as_written(page, tmp_path):
+    rows = "".join(f"<i>g{n}</i>\t{n}.25\t\t-1.5\n" for n in range(5))
+    (tmp_path / "odd.tsv").write_text(f"id\t<b>a</b>\tb\tc\nfirst\t1\t0.5\t2\n{rows}")
+    steps.drop(page, tmp_path / "odd.tsv")
+    cells = page.locator(".preview tbody tr").nth(2).locator("td")
+    expect(cells).to_have_text(["<i>g1</i>", "1.25", "", "-1.5"])
+    expect(cells.nth(2)).to_have_class("gap")
+    expect(page.locator(".preview thead tr").last.locator("th")).to_have_text(
+        ["id", "<b>a</b>", "b", "c"]
+    )
