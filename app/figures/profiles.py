@@ -76,7 +76,7 @@ def _strip(colouring: Colouring) -> dict[str, Any]:
         "zmin": 0,
         "zmax": len(colours),
         "colorscale": [[n / len(colours), c] for n, c in enumerate([*colours, colours[-1]])],
-        "showscale": False,
+        "hoverinfo": "skip",  # so it is printed with no scale
     }
 
 
