@@ -1,4 +1,4 @@
-// The Export dialog's figure: its preview, and saving it.
+// Saving files, and the Export dialog's preview of its figure.
 
 const PREVIEW_PIXELS = 1100;
 const MM_PER_INCH = 25.4;
@@ -41,10 +41,17 @@ export async function preview(values, ids) {
 export async function save({ format }, button) {
   button.disabled = true;
   try {
-    const href = await drawn(format);
-    Object.assign(document.createElement("a"), { href, download: `${chosen.figure}.${format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    download(await drawn(format), `${chosen.figure}.${format}`);
   } finally {
     button.disabled = false;
   }
+}
+
+export function saveText(file) {
+  if (file) download(URL.createObjectURL(new Blob([file.content])), file.filename);
+}
+
+function download(href, name) {
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

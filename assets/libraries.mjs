@@ -8,7 +8,7 @@ const loaded = new Set();
 
 function run(src) {
   return new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src, async: false, onload, onerror }));
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
   });
 }
 
@@ -33,16 +33,16 @@ function standIn(library, real) {
   };
 }
 
-/** Dash looks a component up on every render, so the stand-ins stay when the real ones come. */
-function defer(library, namespace, names) {
+/** Dash looks a component up on every render, so the stand-in stays when the real one comes. */
+function defer(library, namespace, name) {
   let real;
-  const standIns = Object.fromEntries(names.map((name) => [name, standIn(library, () => real[name])]));
+  const standIns = { [name]: standIn(library, () => real[name]) };
   Object.defineProperty(window, namespace, { get: () => standIns, set: (exported) => (real ??= exported) });
   return standIns;
 }
 
-defer("charts", "dash_core_components", ["Graph", "Download"]).Store = () => null; // in memory, it is only its props
-defer("grids", "dash_ag_grid", ["AgGrid"]).AgGrid.dashRenderType = true;
+defer("charts", "dash_core_components", "Graph").Store = () => null; // in memory, it is only its props
+defer("grids", "dash_ag_grid", "AgGrid").AgGrid.dashRenderType = true;
 
 /** A browser compiles a function when it is first called, which doubles the time of the first chart. */
 export function rehearse() {

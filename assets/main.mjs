@@ -7,7 +7,7 @@ import "./heatmap/viewer.mjs";
 import "./libraries.mjs";
 import "./library.mjs";
 import { select } from "./link.mjs";
-import { go, run } from "./navigation.mjs";
+import { checkFirstPage, go, run } from "./navigation.mjs";
 import "./popover.mjs";
 import { complain } from "./toast.mjs";
 import * as uploads from "./uploads.mjs";
@@ -58,4 +58,4 @@ dash_clientside.modules = new Proxy({}, {
   },
 });
 
-new DashRenderer();
+new DashRenderer({ layout_post: checkFirstPage });

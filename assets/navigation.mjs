@@ -4,7 +4,6 @@ import * as jobs from "./jobs.mjs";
 import { load, rehearse } from "./libraries.mjs";
 
 const QUIET_MS = 300;
-const OPENED_AT = location.href.split("#")[0];
 
 let visit = 0;
 let preloading;
@@ -21,9 +20,14 @@ export function reopen() {
   dash_clientside.set_props("address", { data: { link: location.pathname + location.search, visit: ++visit } });
 }
 
-export function arrive({ title, job, link, charts }) {
-  // The first page comes with the layout, unless the browser withheld its address or cut it short.
-  if (!visit && link !== OPENED_AT) return reopen();
+/** The first page comes with the layout. It is another if the browser cut its referrer short. */
+export function checkFirstPage(layout) {
+  const { page, arrival } = Object.fromEntries(layout.props.children.map(({ props }) => [props.id, props]));
+  if (arrival.data.link !== location.href.split("#")[0]) [page.children, arrival.data] = [null, {}];
+}
+
+export function arrive({ title, job, charts }) {
+  if (!title) return reopen();
   document.title = `${title} · genequilt`;
   clearTimeout(preloading);
   if (job) jobs.watch(job);

@@ -12,7 +12,7 @@ export function draw(element, { roles, texts, numbers }) {
   const [kinds, titles] = [head.insertRow(), head.insertRow()];
   roles.forEach(([role, names], place) => {
     const numeric = place === roles.length - 1;
-    if (names.length) add(kinds, "th", { textContent: role, title: role, colSpan: names.length });
+    if (names.length) add(add(kinds, "th", { colSpan: names.length }), "span", { textContent: role, title: role });
     for (const name of names) {
       add(titles, "th", { textContent: name, title: name, className: numeric ? "number" : "" });
       add(columns, "col").width = numeric ? Math.min(Math.max(104, 28 + 7 * name.length), 170) : TEXT_WIDTH;

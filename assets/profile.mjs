@@ -4,6 +4,7 @@ import { Surface } from "./surface.mjs";
 const MARGIN = { left: 46, right: 4, top: 6, bottom: 14 };
 const STRIP = 5;
 const MOST_TICKS = 5;
+const TICK = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 5 });
 
 export function draw(element, profile) {
   element.plot ??= new Plot(element);
@@ -72,7 +73,7 @@ class Plot {
       Object.assign(context, { fillStyle: tick ? theme.line : theme.muted, globalAlpha: tick ? 0.7 : 0.45 });
       context.fillRect(MARGIN.left, at, width - MARGIN.left - MARGIN.right, 1);
       Object.assign(context, { fillStyle: theme.muted, globalAlpha: 1 });
-      context.fillText(`${+(tick * step).toPrecision(6)}`.replace("-", "−"), MARGIN.left - 4, at, MARGIN.left - 18);
+      context.fillText(TICK.format(tick * step || 0).replace("-", "−"), MARGIN.left - 4, at, MARGIN.left - 18);
     }
     context.save();
     context.rotate(-Math.PI / 2);

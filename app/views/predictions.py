@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
+from genequilt.app.browser import in_browser
 from genequilt.app.context import is_guest, shown_in
 from genequilt.app.figures.classify import driver_bars
 from genequilt.app.shown import Shown
@@ -62,7 +63,7 @@ def body(shown: Shown, other: str) -> list[Any]:
     heading = [
         html.Div([html.H2(title), html.Small(" ".join(notes))]),
         html.Button("Download", id="save-predictions", className="button"),
-        dcc.Download(id="predictions-file"),
+        dcc.Store("predictions-file"),
     ]
     columns = [
         picking.text("id", item.capitalize(), flex=1.6, minWidth=90),
@@ -91,6 +92,9 @@ def register(app: Dash) -> None:
         *source,
         prevent_initial_call=True,
     )(_download)
+    in_browser(
+        app, "exports.mjs", "saveText", Input("predictions-file", "data"), prevent_initial_call=True
+    )
 
 
 def _listing(shown: Shown, other: str) -> _Listing:
