@@ -19,7 +19,9 @@ import pytest
 import requests
 
 from genequilt.app.archive.references import ids_in, kinds
+from genequilt.app.library import Library
 from genequilt.core.hashing import content_id
+from genequilt.core.recipe import Recipe
 from genequilt.core.store.folders import ASIDE
 from tests.client import Client, fault_of, fit
 from tests.dashboard import Dashboard
@@ -49,14 +51,19 @@ class Work:
         response = client.send("POST", "/api/uploads?name=study.csv", data=table)
         if not response.ok:
             raise StoppedError(response.json()["error"])
-        client.open(response.json()["link"])
         self._enter("reading", before)
+        client.open(response.json()["link"])
         client.open(self._link(client.props["arrival"]["data"]["job"]["task"]))
         self._enter("accepting", before)
         if fault := fault_of(client.trigger("accept", 1, prop="n_clicks")):
             raise StoppedError(fault)
+        # Accepting starts a fit at once, so the stage of fitting needs a second one.
+        first = client.props["destination"]["data"]["job"]["task"]
+        self._link(first)
+        store = Library(self.dashboard.data_dir).store
+        dataset = store.load_recipe(first["recipe"]).dataset
+        key = store.save_recipe(Recipe.from_settings(dataset, "hierarchical", {"linkage": "ward"}))
         self._enter("fitting", before)
-        key = client.props["destination"]["data"]["link"].rpartition("/")[2]
         result_id = self._link(fit(key)).rpartition("/")[2]
         self._enter("sharing", before)
         groups = f"/api/results/{result_id}/files/groups.gmt"
